@@ -1,0 +1,169 @@
+//! The host's access to an agent's variables and events.
+
+use core::fmt;
+use core::marker::PhantomData;
+
+use super::{Agent, Storage, StorageMut};
+use crate::block::Block;
+use crate::bytecode::EventId;
+use crate::error::{Error, ErrorKind};
+use crate::hash::Hash;
+use crate::link::{Cell, Code, variable_key};
+use crate::value::{Data, Value};
+
+/// A blackboard variable of type `T`, from [`Program::var`](crate::Program::var).
+///
+/// It works for any program with a variable of that name and type, so it outlives a reload.
+pub struct Var<T> {
+    key: u64,
+    /// Where it is in the program that it came from, and so the first place to look.
+    index: u32,
+    ty: PhantomData<fn(T) -> T>,
+}
+
+impl<T> Var<T> {
+    #[doc(hidden)]
+    pub const fn declared(name: &str, signature: &str, index: u32) -> Self {
+        Self { key: variable_key(name, signature), index, ty: PhantomData }
+    }
+
+    #[inline(always)]
+    fn find(self, code: &Code) -> Result<&Cell, Error> {
+        match code.blackboard.get(self.index as usize) {
+            Some(cell) if cell.key == self.key => Ok(cell),
+            _ => search(code, self.key),
+        }
+    }
+}
+
+#[cold]
+fn search(code: &Code, key: u64) -> Result<&Cell, Error> {
+    let missing = || {
+        Error::new(
+            ErrorKind::UnknownName,
+            "the agent's program has no variable of that name and type",
+        )
+    };
+    code.blackboard.iter().find(|cell| cell.key == key).ok_or_else(missing)
+}
+
+impl<T> Clone for Var<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Var<T> {}
+
+impl<T> fmt::Debug for Var<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Var").field(&self.index).finish()
+    }
+}
+
+/// An event, from [`Program::event`](crate::Program::event). It works for any program with an
+/// event of that name.
+#[derive(Clone, Copy, Debug)]
+pub struct Event {
+    key: u64,
+    index: u32,
+}
+
+impl Event {
+    #[doc(hidden)]
+    pub const fn declared(name: &str, index: u32) -> Self {
+        Self { key: Hash::of(name.as_bytes()), index }
+    }
+
+    fn find(self, code: &Code) -> Result<EventId, Error> {
+        if code.event_keys.get(self.index as usize) == Some(&self.key) {
+            return Ok(EventId(self.index));
+        }
+        let missing =
+            || Error::new(ErrorKind::UnknownName, "the agent's program has no event of that name");
+        code.event_keys
+            .iter()
+            .position(|&key| key == self.key)
+            .map(EventId::new)
+            .ok_or_else(missing)
+    }
+}
+
+impl<B, S: Storage<B>> Agent<B, S> {
+    /// Reads a variable. It fails only if the agent's program does not have it.
+    #[inline]
+    pub fn get<T: Data>(&self, var: Var<T>) -> Result<T, Error> {
+        let agent = self.storage.view();
+        let code = agent.program.code();
+        let cell = var.find(code)?;
+        Ok(T::load(agent.state.load(cell.place), || cell.ty, code.module()))
+    }
+
+    /// Every blackboard variable, in the order declared.
+    pub fn variables<'a>(&'a self) -> impl Iterator<Item = (&'a str, Value)>
+    where
+        B: 'a,
+    {
+        let agent = self.storage.view();
+        let code = agent.program.code();
+        code.module().blackboard().zip(&code.blackboard).map(move |((_, variable, _), cell)| {
+            (&*variable.name, code.module().value(cell.ty.kind, agent.state.load(cell.place)))
+        })
+    }
+}
+
+impl<B, S: StorageMut<B>> Agent<B, S> {
+    /// Writes a variable, and wakes the agent if that could matter to it.
+    ///
+    /// It fails if the agent's program does not have the variable, or the value is not of its
+    /// type: a string must be one of the program's literals.
+    #[inline(always)]
+    pub fn set<T: Data>(&mut self, var: Var<T>, value: T) -> Result<(), Error> {
+        let agent = self.storage.view_mut();
+        let code = agent.program.code();
+        let cell = var.find(code)?;
+        let value = value.store(cell.ty, code.module()).ok_or_else(|| unfit(code, cell))?;
+        if cell.is_watched && agent.state.load(cell.place) != value {
+            code.wake(agent.state);
+        }
+        agent.state.store(cell.place, value);
+        Ok(())
+    }
+
+    /// Raises an event for the agent's next tick. It fails only if the program does not have it.
+    pub fn raise(&mut self, event: Event) -> Result<(), Error> {
+        let agent = self.storage.view_mut();
+        let code = agent.program.code();
+        code.raise(agent.state, event.find(code)?);
+        Ok(())
+    }
+}
+
+impl Code {
+    pub(crate) fn raise(&self, state: &mut [u8], event: EventId) {
+        state.set_flag(self.layout.events.start, true);
+        state.set_flag(self.layout.raised(event), true);
+        self.wake(state);
+    }
+}
+
+#[cold]
+fn unfit(code: &Code, cell: &Cell) -> Error {
+    let module = code.module();
+    let variables = module.blackboard().zip(&code.blackboard);
+    let name = variables
+        .filter(|(_, other)| other.key == cell.key)
+        .map(|((_, variable, _), _)| &*variable.name)
+        .next();
+    let hint = if cell.ty.kind == crate::bytecode::Kind::String {
+        ", one of the program's literals"
+    } else {
+        ""
+    };
+    let message = format_args!(
+        "`{}` needs a value of type `{}`{hint}",
+        name.unwrap_or_default(),
+        module.type_name(cell.ty)
+    );
+    Error::new(ErrorKind::WrongType, message)
+}

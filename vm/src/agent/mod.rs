@@ -1,0 +1,178 @@
+//! One agent: the state of one run of a program.
+
+mod blackboard;
+mod slots;
+pub(crate) mod storage;
+
+use alloc::vec::Vec;
+use core::fmt;
+use core::marker::PhantomData;
+
+pub use blackboard::{Event, Var};
+pub(crate) use slots::{Guest, slot_path};
+pub use storage::{Exclusive, Owned, Shared, Storage, StorageMut};
+
+use crate::block::{Block, ROOT, WAKE};
+use crate::host::Dispatch;
+use crate::link::{Code, Pc};
+use crate::observe::{Cause, Node};
+use crate::program::Program;
+use crate::run::running::{Running, Stage};
+use crate::run::{self, Machine};
+use crate::value::{Duration, Status};
+
+/// An agent: a clock, a blackboard and a running-node stack, in one block of plain bytes.
+///
+/// It holds its [`Program`], so it cannot be ticked against another. Dropping it calls nothing:
+/// [`halt`](Self::halt) it first if its actions must hear of their end.
+pub struct Agent<B, S = Owned<B>> {
+    pub(crate) storage: S,
+    binding: PhantomData<fn() -> B>,
+}
+
+/// An agent borrowed from a crowd or a slot.
+pub type AgentRef<'a, B> = Agent<B, Shared<'a, B>>;
+/// An agent borrowed mutably from a crowd or a slot.
+pub type AgentMut<'a, B> = Agent<B, Exclusive<'a, B>>;
+
+impl<B> Agent<B> {
+    /// A new agent. The seed is all that its `random` draws depend on.
+    pub fn new(program: &Program<B>, seed: u64) -> Self {
+        let code = program.code();
+        let mut state = code.initial.clone();
+        code.seed(&mut state, seed);
+        let guests = code.slots.iter().map(|_| None).collect();
+        Self::over(Owned { program: program.clone(), state, guests, key: 0 })
+    }
+
+    /// Gives the agent a [key](Self::key).
+    #[must_use]
+    pub fn with_key(mut self, key: u64) -> Self {
+        self.storage.key = key;
+        self
+    }
+}
+
+impl<B, S> Agent<B, S> {
+    #[inline]
+    pub(crate) fn over(storage: S) -> Self {
+        Self { storage, binding: PhantomData }
+    }
+}
+
+impl<B, S: Storage<B>> Agent<B, S> {
+    /// The agent as one that is borrowed, whatever its storage.
+    pub fn as_ref(&self) -> AgentRef<'_, B> {
+        Agent::over(self.storage.view())
+    }
+
+    /// The program that it runs.
+    #[inline]
+    pub fn program(&self) -> &Program<B> {
+        self.storage.view().program
+    }
+
+    /// A number that every [`Call`](crate::Call) carries, so that one host can serve many agents.
+    /// In a crowd it is the agent's index.
+    #[inline]
+    pub fn key(&self) -> u64 {
+        self.storage.view().key
+    }
+
+    /// The sum of the times of its ticks.
+    pub fn clock(&self) -> Duration {
+        Duration::from_nanos(self.storage.view().clock())
+    }
+
+    /// Whether its last tick answered `running`, and it has not been halted since.
+    pub fn is_running(&self) -> bool {
+        Pc(self.storage.view().state.word(ROOT)).is_running()
+    }
+
+    /// For how long ticks would do nothing but advance its clock, unless the host sets a variable
+    /// or raises an event. Until then a host may skip them, and pass the whole time to a later one.
+    /// It is zero if the agent needs its next tick, and [`Duration::MAX`] if it waits for the host.
+    pub fn sleeps_for(&self) -> Duration {
+        let agent = self.storage.view();
+        match agent.program.code().layout.sleeps.then(|| agent.state.time(WAKE)) {
+            Some(i64::MAX) => Duration::MAX,
+            Some(wake) => Duration::from_nanos(wake.saturating_sub(agent.clock()).max(0)),
+            None => Duration::ZERO,
+        }
+    }
+
+    /// The running nodes, from the root to the leaf. Below a parallel, the running children follow
+    /// one another, each with its own; [`Node::parent`] tells them apart.
+    pub fn stack<'a>(&'a self) -> Vec<Node<'a>>
+    where
+        B: 'a,
+    {
+        let agent = self.storage.view();
+        let code = agent.program.code();
+        let running = Running::all(code, agent.state).filter(|visit| visit.stage != Stage::Pending);
+        let mut nodes: Vec<Node<'_>> = running.map(|visit| Node { code, id: visit.node }).collect();
+        nodes.sort_unstable_by_key(|node| node.id);
+        nodes
+    }
+}
+
+impl<B, S: StorageMut<B>> Agent<B, S> {
+    /// The agent as one that is borrowed mutably, whatever its storage.
+    pub fn as_mut(&mut self) -> AgentMut<'_, B> {
+        Agent::over(self.storage.view_mut())
+    }
+
+    /// Advances the clock by `dt`, the time since the agent's previous tick, and runs the tree.
+    /// A tree that has finished starts afresh. It never allocates.
+    ///
+    /// If a leaf panics, the agent forgets what it was running, without halting it.
+    #[inline(always)]
+    pub fn tick<H: ?Sized>(&mut self, host: &mut H, dt: impl Into<Duration>) -> Status
+    where
+        B: Dispatch<H>,
+    {
+        run::tick(self.storage.view_mut(), host, dt.into())
+    }
+
+    /// Halts whatever is running, clean-up included. The next tick starts the tree afresh; the
+    /// blackboard, cooldowns and limits stay.
+    pub fn halt<H: ?Sized>(&mut self, host: &mut H)
+    where
+        B: Dispatch<H>,
+    {
+        let mut machine = Machine::at_rest(self.storage.view_mut(), host);
+        machine.halt_agent(Cause::Host);
+        machine.finish();
+    }
+
+    /// Halts the agent, empties its slots, and makes it as good as new.
+    pub fn reset<H: ?Sized>(&mut self, host: &mut H, seed: u64)
+    where
+        B: Dispatch<H>,
+    {
+        self.halt(host);
+        let agent = self.storage.view_mut();
+        let code = agent.program.code();
+        agent.state.copy_from_slice(&code.initial);
+        code.seed(agent.state, seed);
+        agent.guests.fill_with(|| None);
+    }
+}
+
+impl<B, S: Storage<B>> fmt::Debug for Agent<B, S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Agent")
+            .field("clock", &self.clock())
+            .field("variables", &self.variables().collect::<Vec<_>>())
+            .field("stack", &self.stack())
+            .finish_non_exhaustive()
+    }
+}
+
+impl Code {
+    pub(crate) fn seed(&self, state: &mut [u8], seed: u64) {
+        if let Some(at) = self.layout.generator {
+            state.set_time(at, seed as i64);
+        }
+    }
+}

@@ -1,0 +1,164 @@
+//! Reads and writes the plain bytes of an agent. Everything is little-endian and unaligned.
+
+use core::ops::Range;
+
+use crate::bytecode::{Kind, Type};
+use crate::value::Raw;
+
+/// A position in an agent's bytes.
+pub(crate) type Offset = u32;
+
+/// The clock, as of the last tick.
+pub(crate) const CLOCK: Offset = 0;
+/// The bottom of the running-node stack: where the next tick begins.
+pub(crate) const ROOT: Offset = 8;
+/// The clock time before which a tick would change nothing. Only programs that sleep have it.
+pub(crate) const WAKE: Offset = 12;
+
+/// Where a value lives, and how. An optional has one more byte, which is 1 unless it is `none`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Place {
+    pub at: Offset,
+    width: Width,
+    pub optional: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Width {
+    Byte = 1,
+    Word = 4,
+    Long = 8,
+    Vector = 12,
+}
+
+impl Place {
+    pub fn new(at: Offset, ty: Type) -> Self {
+        let width = match ty.kind {
+            Kind::Bool => Width::Byte,
+            Kind::Int | Kind::Float | Kind::String | Kind::Enum(_) => Width::Word,
+            Kind::Duration | Kind::Handle => Width::Long,
+            Kind::Vec3 => Width::Vector,
+        };
+        Self { at, width, optional: ty.optional }
+    }
+
+    pub fn size(self) -> u32 {
+        self.width as u32 + u32::from(self.optional)
+    }
+
+    /// The byte that says whether an optional holds a value.
+    #[inline]
+    pub fn presence(self) -> Offset {
+        self.at + self.width as u32
+    }
+
+    pub fn is_plain_word(self) -> bool {
+        self.width == Width::Word && !self.optional
+    }
+}
+
+/// The bytes of one agent. The linker chose every offset, so none is out of range.
+pub(crate) trait Block {
+    fn bytes<const N: usize>(&self, at: Offset) -> [u8; N];
+    fn set_bytes<const N: usize>(&mut self, at: Offset, bytes: [u8; N]);
+    fn region(&mut self, range: Range<Offset>) -> &mut [u8];
+
+    #[inline(always)]
+    fn flag(&self, at: Offset) -> bool {
+        self.bytes(at) != [0]
+    }
+
+    #[inline(always)]
+    fn set_flag(&mut self, at: Offset, value: bool) {
+        self.set_bytes(at, [u8::from(value)]);
+    }
+
+    #[inline(always)]
+    fn word(&self, at: Offset) -> u32 {
+        u32::from_le_bytes(self.bytes(at))
+    }
+
+    #[inline(always)]
+    fn set_word(&mut self, at: Offset, value: u32) {
+        self.set_bytes(at, value.to_le_bytes());
+    }
+
+    #[inline(always)]
+    fn float(&self, at: Offset) -> f32 {
+        f32::from_bits(self.word(at))
+    }
+
+    #[inline(always)]
+    fn time(&self, at: Offset) -> i64 {
+        i64::from_le_bytes(self.bytes(at))
+    }
+
+    #[inline(always)]
+    fn set_time(&mut self, at: Offset, nanos: i64) {
+        self.set_bytes(at, nanos.to_le_bytes());
+    }
+
+    /// One of a row of bits that begins at `at`.
+    #[inline(always)]
+    fn bit(&self, at: Offset, index: u32) -> bool {
+        self.bytes::<1>(at + index / 8)[0] >> (index % 8) & 1 != 0
+    }
+
+    #[inline(always)]
+    fn set_bit(&mut self, at: Offset, index: u32, value: bool) {
+        let [byte] = self.bytes(at + index / 8);
+        self.set_bytes(
+            at + index / 8,
+            [byte & !(1 << (index % 8)) | u8::from(value) << (index % 8)],
+        );
+    }
+
+    #[inline(always)]
+    fn load(&self, place: Place) -> Raw {
+        let at = place.at;
+        match place.width {
+            _ if place.optional && !self.flag(place.presence()) => Raw::NONE,
+            Width::Byte => Raw::from_bits(self.flag(at).into()),
+            Width::Word => Raw::from_bits(self.word(at).into()),
+            Width::Long => Raw::from_bits(self.time(at) as u64),
+            Width::Vector => Raw { low: self.time(at) as u64, high: self.word(at + 8).into() },
+        }
+    }
+
+    /// A plain place stores `none` as zero; callers check for that first.
+    #[inline(always)]
+    fn store(&mut self, place: Place, value: Raw) {
+        let at = place.at;
+        match place.width {
+            Width::Byte => self.set_bytes(at, [value.low as u8]),
+            Width::Word => self.set_word(at, value.low as u32),
+            Width::Long => self.set_time(at, value.low as i64),
+            Width::Vector => {
+                self.set_time(at, value.low as i64);
+                self.set_word(at + 8, value.high as u32);
+            }
+        }
+        if place.optional {
+            self.set_flag(place.presence(), !value.is_none());
+        }
+    }
+}
+
+impl Block for [u8] {
+    #[inline(always)]
+    fn bytes<const N: usize>(&self, at: Offset) -> [u8; N] {
+        let mut bytes = [0; N];
+        bytes.copy_from_slice(&self[at as usize..at as usize + N]);
+        bytes
+    }
+
+    #[inline(always)]
+    fn set_bytes<const N: usize>(&mut self, at: Offset, bytes: [u8; N]) {
+        self[at as usize..at as usize + N].copy_from_slice(&bytes);
+    }
+
+    #[inline(always)]
+    fn region(&mut self, range: Range<Offset>) -> &mut [u8] {
+        &mut self[range.start as usize..range.end as usize]
+    }
+}

@@ -1,0 +1,120 @@
+//! The stored form of a program: its tables, their bytes, and the verifier.
+//!
+//! The compiler and the tools build and read these tables directly, so they are reachable as
+//! `bt_vm::internal`. They are not a stable API; the bytes are.
+
+pub(crate) mod envelope;
+mod expr;
+mod measure;
+mod module;
+mod node;
+mod operator;
+mod verify;
+pub(crate) mod wire;
+
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+use core::fmt;
+
+use envelope::Envelope;
+pub use expr::{Comparison, Expr, ExprOp};
+pub(crate) use measure::Cost;
+pub(crate) use module::enum_signature;
+pub use module::{
+    EnumId, EnumType, EventId, ExprId, File, FileId, Home, Kind, Leaf, LeafId, Module, NodeId,
+    Operands, Parameter, Role, Scratch, Span, Tree, TreeId, Type, Variable, VariableId,
+};
+pub use node::{Abort, CooldownFrom, Head, Node, NodeOp, Step};
+pub use operator::Operator;
+pub(crate) use verify::Summary;
+
+use crate::error::Error;
+use crate::limits::Limits;
+
+const FORMAT: Envelope = Envelope { magic: *b"\0btc", version: 1, name: "bt bytecode" };
+
+/// A compiled program that has passed the verifier: what a `.btc` file holds. Whatever its origin,
+/// its ticks are bounded and cannot panic. Clones share one copy.
+///
+/// Link it to a host's leaves with [`Program::new`](crate::Program::new).
+#[derive(Clone)]
+pub struct Bytecode(Arc<Verified>);
+
+struct Verified {
+    module: Module,
+    /// One for each expression.
+    summaries: Vec<Summary>,
+    limits: Limits,
+}
+
+impl Bytecode {
+    /// Reads and verifies the bytes of a `.btc` file.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        Self::from_bytes_within(bytes, Limits::default())
+    }
+
+    /// Like [`from_bytes`](Self::from_bytes), with lower limits, which also hold when it is linked.
+    pub fn from_bytes_within(bytes: &[u8], limits: Limits) -> Result<Self, Error> {
+        Self::verify(FORMAT.open(bytes)?, limits)
+    }
+
+    /// The bytes of a `.btc` file.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        FORMAT.seal(self.module())
+    }
+
+    /// The same program without source text and spans. Names stay.
+    #[must_use]
+    pub fn stripped(&self) -> Self {
+        let module = self.module().stripped();
+        Self(Arc::new(Verified {
+            module,
+            summaries: self.0.summaries.clone(),
+            limits: self.0.limits,
+        }))
+    }
+
+    /// The names of the trees where an agent can start.
+    pub fn trees(&self) -> impl Iterator<Item = &str> {
+        self.module().trees.iter().filter(|tree| tree.start.is_some()).map(|tree| &*tree.name)
+    }
+
+    #[doc(hidden)]
+    pub fn verify(module: Module, limits: Limits) -> Result<Self, Error> {
+        let summaries = verify::verify(&module, &limits)?;
+        Ok(Self(Arc::new(Verified { module, summaries, limits })))
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub fn module(&self) -> &Module {
+        &self.0.module
+    }
+
+    /// The innermost `Scope` whose locals the node's operands name.
+    #[doc(hidden)]
+    pub fn innermost_scope(&self, node: NodeId) -> Option<NodeId> {
+        let operands = self.module().operands_of(node).iter();
+        operands.filter_map(|&operand| self.summary(operand).innermost_scope(self.module())).max()
+    }
+
+    pub(crate) fn summary(&self, expr: ExprId) -> &Summary {
+        &self.0.summaries[expr.index()]
+    }
+
+    pub(crate) fn cost(&self, root: NodeId) -> Cost {
+        measure::cost(self.module(), &self.0.summaries, root)
+    }
+
+    pub(crate) fn limits(&self) -> &Limits {
+        &self.0.limits
+    }
+}
+
+impl fmt::Debug for Bytecode {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Bytecode")
+            .field("nodes", &self.module().nodes.len())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,143 @@
+//! Every operator's number, spelling, types and meaning, in one table.
+//!
+//! The compiler resolves overloads and folds constants with it, the verifier checks types with
+//! it, and the machine computes with it.
+
+use super::Kind;
+use super::wire::stored_enum;
+use crate::value::{Duration, Plain, Raw, Vec3};
+
+macro_rules! operators {
+    ($($number:literal $name:ident $symbol:literal ($($operand:ident: $ty:ty),+) -> $result:ty = $body:expr;)*) => {
+        stored_enum! {
+            /// A pure function of one to three values. It gives `none` if any of them is `none`.
+            pub enum Operator {
+                $(#[doc = concat!("`", $symbol, "` of `", stringify!($($ty),+), "`.")] $number => $name,)*
+            }
+        }
+
+        impl Operator {
+            /// All of them.
+            pub const ALL: &[Self] = &[$(Self::$name),*];
+
+            /// Its spelling in source.
+            pub const fn symbol(self) -> &'static str {
+                match self { $(Self::$name => $symbol,)* }
+            }
+
+            /// What it takes.
+            pub const fn operands(self) -> &'static [Kind] {
+                match self { $(Self::$name => &[$(<$ty>::KIND),+],)* }
+            }
+
+            /// What it gives.
+            pub const fn result(self) -> Kind {
+                match self { $(Self::$name => <$result>::KIND,)* }
+            }
+
+            /// Computes it. Operands that it does not take must not be `none`.
+            #[inline]
+            pub fn apply(self, operands: [Raw; 3]) -> Raw {
+                if operands.iter().any(|operand| operand.is_none()) {
+                    return Raw::NONE;
+                }
+                match self {$(
+                    Self::$name => {
+                        let [$($operand,)+ ..] = operands;
+                        $(let $operand: $ty = $operand.get();)+
+                        Option::<$result>::from($body).map_or(Raw::NONE, Plain::raw)
+                    }
+                )*}
+            }
+        }
+    };
+}
+
+// Of two overloads that fit, the compiler takes the earlier, so `int` comes before `float`.
+operators! {
+    0 Not "!" (a: bool) -> bool = !a;
+    1 IntToFloat "float" (a: i32) -> f32 = a as f32;
+    2 FloatToInt "int" (a: f32) -> i32 = a as i32;
+
+    10 IntAdd "+" (a: i32, b: i32) -> i32 = a.saturating_add(b);
+    11 IntSubtract "-" (a: i32, b: i32) -> i32 = a.saturating_sub(b);
+    12 IntMultiply "*" (a: i32, b: i32) -> i32 = a.saturating_mul(b);
+    13 IntDivide "/" (a: i32, b: i32) -> i32 = (b != 0).then(|| a.saturating_div(b));
+    14 IntRemainder "%" (a: i32, b: i32) -> i32 = (b != 0).then(|| a.wrapping_rem(b));
+    15 IntNegate "-" (a: i32) -> i32 = a.saturating_neg();
+    16 IntAbs "abs" (a: i32) -> i32 = a.saturating_abs();
+    17 IntMin "min" (a: i32, b: i32) -> i32 = a.min(b);
+    18 IntMax "max" (a: i32, b: i32) -> i32 = a.max(b);
+    19 IntClamp "clamp" (a: i32, low: i32, high: i32) -> i32 = a.max(low).min(high);
+
+    20 FloatAdd "+" (a: f32, b: f32) -> f32 = a + b;
+    21 FloatSubtract "-" (a: f32, b: f32) -> f32 = a - b;
+    22 FloatMultiply "*" (a: f32, b: f32) -> f32 = a * b;
+    23 FloatDivide "/" (a: f32, b: f32) -> f32 = a / b;
+    24 FloatRemainder "%" (a: f32, b: f32) -> f32 = libm::fmodf(a, b);
+    25 FloatNegate "-" (a: f32) -> f32 = -a;
+    26 FloatAbs "abs" (a: f32) -> f32 = a.abs();
+    27 FloatMin "min" (a: f32, b: f32) -> f32 = min(a, b);
+    28 FloatMax "max" (a: f32, b: f32) -> f32 = max(a, b);
+    29 FloatClamp "clamp" (a: f32, low: f32, high: f32) -> f32 = min(max(a, low), high);
+
+    30 DurationAdd "+" (a: Duration, b: Duration) -> Duration = a + b;
+    31 DurationSubtract "-" (a: Duration, b: Duration) -> Duration = a - b;
+    32 DurationTimesInt "*" (a: Duration, b: i32) -> Duration = times(a, b);
+    33 IntTimesDuration "*" (a: i32, b: Duration) -> Duration = times(b, a);
+    34 DurationTimesFloat "*" (a: Duration, b: f32) -> Duration = scaled(a, b);
+    35 FloatTimesDuration "*" (a: f32, b: Duration) -> Duration = scaled(b, a);
+    36 DurationOverInt "/" (a: Duration, b: i32) -> Duration = over(a, b);
+    37 DurationOverFloat "/" (a: Duration, b: f32) -> Duration = Duration::nearest(nanos(a) / f64::from(b));
+    38 DurationRatio "/" (a: Duration, b: Duration) -> f32 = (nanos(a) / nanos(b)) as f32;
+    39 DurationNegate "-" (a: Duration) -> Duration = Duration::ZERO - a;
+    40 DurationAbs "abs" (a: Duration) -> Duration = a.max(Duration::ZERO - a);
+    41 DurationMin "min" (a: Duration, b: Duration) -> Duration = a.min(b);
+    42 DurationMax "max" (a: Duration, b: Duration) -> Duration = a.max(b);
+    43 DurationClamp "clamp" (a: Duration, low: Duration, high: Duration) -> Duration = a.max(low).min(high);
+
+    50 Vector "vec3" (x: f32, y: f32, z: f32) -> Vec3 = Vec3::new(x, y, z);
+    51 VectorAdd "+" (a: Vec3, b: Vec3) -> Vec3 = a.zip(b, |a, b| a + b);
+    52 VectorSubtract "-" (a: Vec3, b: Vec3) -> Vec3 = a.zip(b, |a, b| a - b);
+    53 VectorTimesFloat "*" (a: Vec3, b: f32) -> Vec3 = a.map(|a| a * b);
+    54 FloatTimesVector "*" (a: f32, b: Vec3) -> Vec3 = b.map(|b| a * b);
+    55 VectorOverFloat "/" (a: Vec3, b: f32) -> Vec3 = a.map(|a| a / b);
+    56 VectorNegate "-" (a: Vec3) -> Vec3 = a.map(|a| -a);
+    57 VectorX ".x" (a: Vec3) -> f32 = a.x;
+    58 VectorY ".y" (a: Vec3) -> f32 = a.y;
+    59 VectorZ ".z" (a: Vec3) -> f32 = a.z;
+    60 Length "length" (a: Vec3) -> f32 = length(a);
+    61 Distance "distance" (a: Vec3, b: Vec3) -> f32 = length(a.zip(b, |a, b| a - b));
+}
+
+// `f32::min` and `f32::max` may give either zero for 0.0 and -0.0, which would vary by platform.
+fn min(a: f32, b: f32) -> f32 {
+    if b < a || a.is_nan() { b } else { a }
+}
+
+fn max(a: f32, b: f32) -> f32 {
+    if b > a || a.is_nan() { b } else { a }
+}
+
+fn length(Vec3 { x, y, z }: Vec3) -> f32 {
+    libm::sqrtf(x * x + y * y + z * z)
+}
+
+fn nanos(duration: Duration) -> f64 {
+    duration.as_nanos() as f64
+}
+
+fn times(duration: Duration, factor: i32) -> Duration {
+    Duration::from_nanos(duration.as_nanos().saturating_mul(i64::from(factor)))
+}
+
+fn scaled(duration: Duration, factor: f32) -> Duration {
+    Duration::nearest(nanos(duration) * f64::from(factor))
+}
+
+fn over(duration: Duration, divisor: i32) -> Duration {
+    match divisor {
+        0 => Duration::nearest(nanos(duration) / 0.0),
+        _ => Duration::from_nanos(duration.as_nanos().saturating_div(i64::from(divisor))),
+    }
+}

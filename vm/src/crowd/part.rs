@@ -1,0 +1,297 @@
+//! Ticking a crowd: whole, a few agents at a time, or in parts on the host's threads.
+
+use core::fmt;
+use core::ops::Range;
+
+use super::Crowd;
+use super::schedule::{self, EVERY_FRAME, IN_TURN, Life, Member, NEVER};
+use crate::agent::{Agent, AgentMut, Exclusive, Guest};
+use crate::block::{Block, CLOCK, WAKE};
+use crate::host::Dispatch;
+use crate::program::Program;
+use crate::value::Duration;
+
+impl<B> Crowd<B> {
+    /// Lets `dt` pass, and ticks every agent whose turn it is, in order of index.
+    #[inline]
+    pub fn tick<H: ?Sized>(&mut self, host: &mut H, dt: impl Into<Duration>)
+    where
+        B: Dispatch<H>,
+    {
+        self.advance(dt).tick(host);
+    }
+
+    /// Lets `dt` pass, and ticks the next `most` agents in turn, whatever their periods, each with
+    /// all the time since its last tick. Sleeping agents take their turns too; paused ones do not.
+    pub fn tick_at_most<H: ?Sized>(&mut self, most: usize, host: &mut H, dt: impl Into<Duration>)
+    where
+        B: Dispatch<H>,
+    {
+        if !self.schedule.is_all_in_turn {
+            self.put_all_in_turn(self.schedule.now);
+        }
+        self.pass(dt.into());
+        self.schedule.is_all_in_turn = true;
+
+        let (now, first) = (self.schedule.now, self.schedule.cursor);
+        let mut remaining = most;
+        for index in (first..self.capacity()).chain(0..first) {
+            if remaining == 0 {
+                break;
+            }
+            if self.schedule.due[index] == IN_TURN {
+                let since = core::mem::replace(&mut self.schedule.members[index].since, now);
+                (remaining, self.schedule.cursor) = (remaining - 1, index + 1);
+                Agent::over(self.view_mut(index))
+                    .tick(host, Duration::from_nanos(now.saturating_sub(since)));
+            }
+        }
+    }
+
+    /// Lets `dt` pass, and gives the whole crowd as a part that is yet to be ticked.
+    #[inline]
+    pub fn advance(&mut self, dt: impl Into<Duration>) -> Part<'_, B> {
+        let dt = self.pass(dt.into());
+        self.schedule.is_all_in_turn = false;
+        Part { dt, ..self.whole() }
+    }
+
+    fn pass(&mut self, dt: Duration) -> i64 {
+        let dt = dt.as_nanos().clamp(0, NEVER - 1);
+        if self.schedule.now >= NEVER - dt {
+            self.put_all_in_turn(0);
+        }
+        self.schedule.now += dt;
+        self.schedule.frame = self.schedule.frame.wrapping_add(1);
+        dt
+    }
+
+    /// Makes each agent's time explicit, and goes on counting the crowd's from `now`.
+    #[cold]
+    fn put_all_in_turn(&mut self, now: i64) {
+        for index in 0..self.capacity() {
+            self.view_mut(index);
+            self.schedule.members[index] = self.schedule.settled(index);
+        }
+        self.schedule.now = now;
+        (0..self.capacity())
+            .for_each(|index| self.schedule.put(index, self.schedule.members[index]));
+    }
+
+    #[inline]
+    pub(super) fn whole(&mut self) -> Part<'_, B> {
+        let Self { program, states, guests, schedule } = self;
+        let (due, members) = (&mut schedule.due[..], &mut schedule.members[..]);
+        Part {
+            program,
+            states,
+            guests,
+            due,
+            members,
+            first: 0,
+            now: schedule.now,
+            frame: schedule.frame,
+            dt: 0,
+        }
+    }
+}
+
+/// A run of a crowd's agents that are yet to be ticked for this frame, from [`Crowd::advance`].
+///
+/// Parts share nothing that changes, so any job system can tick them at the same time, and the
+/// results do not depend on how the crowd was split. One that is dropped misses the frame.
+///
+/// ```
+/// # use bt_vm::{Bindings, Crowd, Duration, Program};
+/// # let bytecode = bt_compiler::compile_source("tree main { wait(1s) }")?;
+/// # let mut crowd = Crowd::new(&Program::new(&bytecode, Bindings::<()>::new())?);
+/// # let ids: Vec<_> = (0..1000).map(|seed| crowd.spawn(seed)).collect();
+/// std::thread::scope(|scope| {
+///     for part in crowd.advance(Duration::from_millis(16)).chunks(500) {
+///         scope.spawn(move || part.tick(&mut ()));
+///     }
+/// });
+/// assert!(crowd.get(ids[999])?.is_running());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[must_use = "time has passed, but no agent is ticked until the part is"]
+pub struct Part<'a, B> {
+    program: &'a Program<B>,
+    states: &'a mut [u8],
+    guests: &'a mut [Option<Guest<B>>],
+    due: &'a mut [i64],
+    members: &'a mut [Member],
+    first: usize,
+    now: i64,
+    frame: u64,
+    dt: i64,
+}
+
+impl<'a, B> Part<'a, B> {
+    /// The indices of the agents in it.
+    pub fn indices(&self) -> Range<usize> {
+        self.first..self.first + self.due.len()
+    }
+
+    /// Splits it into parts of `size` places, and a last one that may be shorter.
+    pub fn chunks(self, size: usize) -> impl Iterator<Item = Self> {
+        let mut rest = Some(self);
+        core::iter::from_fn(move || {
+            let (chunk, after) =
+                rest.take().filter(|rest| !rest.due.is_empty())?.split(size.max(1));
+            rest = Some(after);
+            Some(chunk)
+        })
+    }
+
+    fn split(self, count: usize) -> (Self, Self) {
+        let Self { program, first, now, frame, dt, .. } = self;
+        let count = count.min(self.due.len());
+        let states = self.states.split_at_mut(count * program.code().initial.len());
+        let guests = self.guests.split_at_mut(count * program.code().slots.len());
+        let (due, members) = (self.due.split_at_mut(count), self.members.split_at_mut(count));
+        (
+            Self {
+                program,
+                states: states.0,
+                guests: guests.0,
+                due: due.0,
+                members: members.0,
+                first,
+                now,
+                frame,
+                dt,
+            },
+            Self {
+                program,
+                states: states.1,
+                guests: guests.1,
+                due: due.1,
+                members: members.1,
+                first: first + count,
+                now,
+                frame,
+                dt,
+            },
+        )
+    }
+
+    /// Ticks every agent whose turn it is.
+    #[inline]
+    pub fn tick<H: ?Sized>(self, host: &mut H)
+    where
+        B: Dispatch<H>,
+    {
+        self.for_each(|mut agent, dt| _ = agent.tick(host, dt));
+    }
+
+    /// Lends each agent whose turn it is, and that is not asleep, with the time to tick it by. So a
+    /// host can be made for each agent, and each result looked at.
+    #[inline]
+    pub fn for_each(self, mut turn: impl FnMut(AgentMut<'_, B>, Duration)) {
+        let Self { program, states, guests, due, members, first, now, frame, dt } = self;
+        let code = program.code();
+        let (size, slots, sleeps) = (code.initial.len(), code.slots.len(), code.layout.sleeps);
+        for (index, due) in due.iter_mut().enumerate() {
+            if *due > now {
+                continue;
+            }
+            let (state, key) = (&mut states[index * size..][..size], (first + index) as u64);
+            let mut elapsed = dt;
+            if *due != EVERY_FRAME {
+                let member = &mut members[index];
+                // It has slept through every frame but this one.
+                schedule::settle(due, member, state, now - dt);
+                if *due == IN_TURN {
+                    if !frame.wrapping_add(key).is_multiple_of(member.period.into()) {
+                        continue;
+                    }
+                    elapsed = now.saturating_sub(core::mem::replace(&mut member.since, now));
+                    *due = if member.period == 1 { EVERY_FRAME } else { IN_TURN };
+                }
+            }
+
+            let guests = &mut guests[index * slots..][..slots];
+            turn(
+                Agent::over(Exclusive { program, state, guests, key, path: 0 }),
+                Duration::from_nanos(elapsed),
+            );
+            if sleeps && *due == EVERY_FRAME {
+                let sleep = state.time(WAKE) - state.time(CLOCK);
+                // Waking costs more than one look at the wake time, so the shortest sleeps are not booked.
+                if sleep > dt {
+                    (*due, members[index].since) = (now.saturating_add(sleep), now);
+                }
+            }
+        }
+    }
+
+    #[inline]
+    pub(super) fn into_agents(self) -> impl Iterator<Item = AgentMut<'a, B>> {
+        let Self { program, states, mut guests, due, members, now, .. } = self;
+        let slots = program.code().slots.len();
+        let places =
+            states.chunks_exact_mut(program.code().initial.len()).zip(due.iter_mut().zip(members));
+        places.enumerate().filter_map(move |(index, (state, (due, member)))| {
+            let guests = guests.split_off_mut(..slots)?;
+            if *due > IN_TURN {
+                schedule::settle(due, member, state, now);
+                if member.life == Life::Free {
+                    return None;
+                }
+            }
+            Some(Agent::over(Exclusive { program, state, guests, key: index as u64, path: 0 }))
+        })
+    }
+}
+
+#[cfg(feature = "rayon")]
+impl<B: Send + Sync> Crowd<B> {
+    /// Like [`advance`](Self::advance) and then [`Part::for_each`], on rayon's threads. Each agent
+    /// is lent with the item of `data` at its index.
+    ///
+    /// It fails, and no time passes, if `data` is shorter than the crowd's capacity.
+    pub fn par_for_each<T: Send>(
+        &mut self,
+        dt: impl Into<Duration>,
+        data: &mut [T],
+        turn: impl Fn(AgentMut<'_, B>, Duration, &mut T) + Sync,
+    ) -> Result<(), crate::Error> {
+        /// Enough agents to make a job worth stealing.
+        const SMALLEST_JOB: usize = 2048;
+
+        fn spread<B: Send + Sync, T: Send>(
+            part: Part<'_, B>,
+            data: &mut [T],
+            turn: &(impl Fn(AgentMut<'_, B>, Duration, &mut T) + Sync),
+        ) {
+            let Range { start, end } = part.indices();
+            if end - start <= SMALLEST_JOB {
+                return part.for_each(|agent, dt| {
+                    let item = &mut data[agent.key() as usize - start];
+                    turn(agent, dt, item);
+                });
+            }
+            let half = (end - start) / 2;
+            let (parts, data) = (part.split(half), data.split_at_mut(half));
+            rayon::join(|| spread(parts.0, data.0, turn), || spread(parts.1, data.1, turn));
+        }
+
+        if data.len() < self.capacity() {
+            let message = format_args!(
+                "the crowd has {} places, but there is data for {}",
+                self.capacity(),
+                data.len()
+            );
+            return Err(crate::Error::new(crate::ErrorKind::OutOfRange, message));
+        }
+        spread(self.advance(dt), data, &turn);
+        Ok(())
+    }
+}
+
+impl<B> fmt::Debug for Part<'_, B> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Part").field(&self.indices()).finish()
+    }
+}

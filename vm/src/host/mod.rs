@@ -1,0 +1,64 @@
+//! How a program reaches the host's leaves.
+//!
+//! Most hosts use generated glue or [`Bindings`]. Both are built on the two traits here, which
+//! tools that learn of leaves at run time can implement themselves.
+
+mod by_name;
+mod leaf;
+mod leaf_fn;
+mod request;
+
+use alloc::string::String;
+
+pub use by_name::Bindings;
+pub use leaf::Leaf;
+pub use leaf_fn::LeafFn;
+pub use request::{Answer, Call, Log, Request, RunId};
+
+use crate::observe::Observation;
+use crate::value::Status;
+
+/// Matches a program's leaves to a host's, once, when the program is linked. The program keeps
+/// its binding, and its agents accept only the hosts that this can [`Dispatch`] to.
+pub trait Binding {
+    /// A number of the binding's choosing, which each [`Request`] for this leaf will carry.
+    fn bind(&self, leaf: Leaf<'_>) -> Result<u32, Unbound>;
+}
+
+/// Binds every leaf to its index and serves no host: enough to look at a program, not to tick it.
+impl Binding for () {
+    fn bind(&self, leaf: Leaf<'_>) -> Result<u32, Unbound> {
+        Ok(leaf.index() as u32)
+    }
+}
+
+/// Why a leaf cannot be bound.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Unbound {
+    /// The host has no leaf of that name.
+    Missing,
+    /// The host's leaf has this other [signature](Leaf::signature).
+    Mistyped(String),
+}
+
+/// Makes the calls of a tick on a host of type `H`.
+pub trait Dispatch<H: ?Sized>: Binding {
+    /// Starts or ticks an action; [`Call::is_start`] says which.
+    fn act(&self, host: &mut H, request: &mut Request<'_>) -> Status;
+
+    /// Halts a running action. Of its arguments, only the scratch variables have their values.
+    fn halt(&self, host: &mut H, request: &mut Request<'_>);
+
+    /// Asks a condition.
+    fn ask(&self, host: &mut H, request: &mut Request<'_>) -> bool;
+
+    /// Asks a query. [`Request::answer`] makes the result.
+    fn query(&self, host: &mut H, request: &mut Request<'_>) -> Answer;
+
+    /// Takes the values of a `log`.
+    fn log(&self, _host: &mut H, _log: Log<'_>) {}
+
+    /// Hears what happens to the nodes of an observed program.
+    fn observe(&self, _host: &mut H, _observation: Observation<'_>) {}
+}

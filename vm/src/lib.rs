@@ -1,0 +1,77 @@
+//! Runs compiled behavior trees in any game loop.
+//!
+//! [`Bytecode`] is a verified `.btc` file. Linking one of its trees to a host's leaves gives a
+//! [`Program`], which any number of [`Agent`]s share. A tick borrows the host, never allocates, and
+//! does a bounded amount of work.
+//!
+//! ```
+//! use bt_vm::{Agent, Bindings, Bytecode, Call, Duration, Program, Status};
+//!
+//! # let source = "var tired: bool action walk(speed: float) tree main { when(!tired) { walk(2) } }";
+//! # let bytes = bt_compiler::compile_source(source)?.to_bytes();
+//! // var tired: bool
+//! // action walk(speed: float)
+//! // tree main { when(!tired) { walk(2) } }
+//! let bytecode = Bytecode::from_bytes(&bytes)?;
+//! let leaves = Bindings::new().action("walk", |x: &mut f32, call: Call, speed: f32| {
+//!     *x += speed * call.dt().as_secs_f32();
+//!     Status::Running
+//! });
+//! let program = Program::new(&bytecode, leaves)?;
+//!
+//! let mut x = 0.0;
+//! let mut agent = Agent::new(&program, 0);
+//! assert_eq!(agent.tick(&mut x, Duration::from_millis(500)), Status::Running);
+//! assert_eq!(x, 1.0);
+//!
+//! agent.set(program.var("tired")?, true)?;
+//! assert_eq!(agent.tick(&mut x, Duration::from_millis(500)), Status::Failure);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+#![no_std]
+#![forbid(unsafe_code)]
+
+extern crate alloc;
+
+mod agent;
+mod block;
+mod bytecode;
+mod crowd;
+mod error;
+mod hash;
+mod host;
+mod limits;
+mod link;
+mod observe;
+mod program;
+mod run;
+mod state;
+mod value;
+
+pub use agent::{
+    Agent, AgentMut, AgentRef, Event, Exclusive, Owned, Shared, Storage, StorageMut, Var,
+};
+pub use bytecode::Bytecode;
+pub use crowd::{AgentId, Crowd, Part};
+pub use error::{Error, ErrorKind};
+pub use host::{
+    Answer, Binding, Bindings, Call, Dispatch, Leaf, LeafFn, Log, Request, RunId, Unbound,
+};
+pub use limits::{Limit, Limits};
+pub use link::LinkOptions;
+pub use observe::{Cause, Change, Node, Observation, Source};
+pub use program::{Program, Stats};
+pub use state::{Reload, Report, Restore, Run};
+pub use value::{Data, Duration, Enum, Handle, Status, Value, Vec3};
+
+/// The tables of the bytecode, for bt's own compiler and tools. Not a stable API.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::bytecode::*;
+    pub use crate::limits::OverLimit;
+    pub use crate::value::{Plain, Raw};
+
+    /// `Arc<str>`, by a path that generated glue can use with or without `std`.
+    pub type SharedStr = alloc::sync::Arc<str>;
+}

@@ -1,0 +1,148 @@
+//! Turns a graph of instructions, emitted in any order, into a flat array.
+//!
+//! Control flow that a tree only passes through (`sequence`, `selector`, `invert`, a call) is a
+//! label that stands for another, and leaves no instruction behind.
+
+use alloc::vec;
+use alloc::vec::Vec;
+
+use super::op::{Cases, Op, Pc};
+use crate::bytecode::NodeId;
+
+#[derive(Clone, Copy)]
+pub(super) enum Label {
+    Unbound,
+    Alias(Pc),
+    /// `next` is where the instruction falls through to, if it can.
+    Op {
+        op: Op,
+        next: Option<Pc>,
+        origin: NodeId,
+    },
+}
+
+/// One target of a `Switch` or `Search`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Case {
+    pub key: u32,
+    pub target: Pc,
+}
+
+#[derive(Default)]
+pub(super) struct Graph {
+    pub labels: Vec<Label>,
+    pub cases: Vec<Case>,
+}
+
+impl Graph {
+    pub fn add(&mut self, label: Label) -> Pc {
+        self.labels.push(label);
+        Pc(self.labels.len() as u32 - 1)
+    }
+
+    pub fn bind(&mut self, label: Pc, target: Pc) {
+        self.labels[label.index()] = Label::Alias(target);
+    }
+
+    /// The instruction or exit that a label comes to.
+    pub fn resolve(&mut self, label: Pc) -> Pc {
+        let mut end = label;
+        while let Some(&Label::Alias(next)) = self.labels.get(end.index()) {
+            end = next;
+        }
+        // Shortening the chain keeps the total linear.
+        let mut step = label;
+        while let Some(Label::Alias(next)) = self.labels.get_mut(step.index()) {
+            step = core::mem::replace(next, end);
+        }
+        end
+    }
+
+    /// Gives each point an instruction of its own, other than the entry: a resume word must say
+    /// which node is running.
+    pub fn separate(&mut self, entry: Pc, points: impl Iterator<Item = (Pc, NodeId)>) {
+        let mut taken = vec![false; self.labels.len()];
+        let entry = self.resolve(entry);
+        for (point, origin) in points {
+            let to = self.resolve(point);
+            if to.is_exit() || to == entry || core::mem::replace(&mut taken[to.index()], true) {
+                self.labels[point.index()] = Label::Op { op: Op::Jump { to }, next: None, origin };
+            }
+        }
+    }
+
+    /// Places what can be reached from the roots, of which the first is the entry.
+    pub fn assemble(mut self, roots: impl Iterator<Item = Pc>, root: NodeId) -> Assembly {
+        let mut placed = vec![None; self.labels.len()];
+        let (mut ops, mut origins) = (Vec::new(), Vec::new());
+        let mut waiting = Vec::new();
+
+        for start in roots {
+            if ops.is_empty() && self.resolve(start).is_exit() {
+                ops.push(Op::Jump { to: start });
+                origins.push(root);
+            }
+            waiting.push(start);
+            while let Some(label) = waiting.pop() {
+                let first_found = waiting.len();
+                let mut label = self.resolve(label);
+                while let Some(&Label::Op { mut op, next, origin }) = self.labels.get(label.index())
+                    && placed[label.index()].is_none()
+                {
+                    placed[label.index()] = Some(Pc(ops.len() as u32));
+                    ops.push(op);
+                    origins.push(origin);
+                    waiting.extend(op.targets().map(|target| *target));
+                    if let Op::Switch { cases, .. } | Op::Search { cases, .. } = op {
+                        waiting.extend(self.cases[cases.range()].iter().map(|case| case.target));
+                    }
+                    let Some(next) = next else { break };
+                    label = self.resolve(next);
+                    if label.is_exit() || placed[label.index()].is_some() {
+                        ops.push(Op::Jump { to: label });
+                        origins.push(origin);
+                    }
+                }
+                // Taking targets in the order found keeps the code close to tree order.
+                waiting[first_found..].reverse();
+            }
+        }
+
+        let positions = (0..self.labels.len() as u32).map(|label| {
+            let label = self.resolve(Pc(label));
+            if label.is_exit() { label } else { placed[label.index()].unwrap_or(Pc::FAILURE) }
+        });
+        let positions = Positions(positions.collect());
+        for target in ops
+            .iter_mut()
+            .flat_map(Op::targets)
+            .chain(self.cases.iter_mut().map(|case| &mut case.target))
+        {
+            *target = positions.of(*target);
+        }
+        Assembly { ops, origins, cases: self.cases, positions }
+    }
+}
+
+impl Cases {
+    #[inline]
+    pub fn range(self) -> core::ops::Range<usize> {
+        self.start as usize..self.start as usize + self.count as usize
+    }
+}
+
+pub(super) struct Assembly {
+    pub ops: Vec<Op>,
+    pub origins: Vec<NodeId>,
+    pub cases: Vec<Case>,
+    pub positions: Positions,
+}
+
+/// Where each label ended up.
+pub(super) struct Positions(Vec<Pc>);
+
+impl Positions {
+    pub fn of(&self, label: Pc) -> Pc {
+        self.0.get(label.index()).copied().unwrap_or(label)
+    }
+}

@@ -1,0 +1,163 @@
+//! Emits the composites whose children are live together, each with a resume word of its own.
+//!
+//! One walk over the children serves both entry and later ticks: entering only zeroes the words.
+
+use super::{Emitter, Exits};
+use crate::bytecode::{NodeId, NodeOp};
+use crate::link::Below;
+use crate::link::layout::Purpose;
+use crate::link::op::{Op, Pc};
+use crate::observe::Cause;
+
+impl Emitter<'_> {
+    /// `parallel` and `race`.
+    pub(super) fn parallel(&mut self, successes: u32, exits: Exits) -> Pc {
+        let children = self.module.children(self.node).count() as u32;
+        let succeed = self.halt_threads(self.node.body(), Cause::Decided, exits.success);
+        let fail = self.halt_threads(self.node.body(), Cause::Decided, exits.failure);
+
+        let walk = self.label();
+        let mut next = self.after_walk(walk, exits);
+        let mut still = exits.still;
+        for child in self.children_from_last() {
+            let word = self.layout.frames[child].seat;
+            let mut finish = |result: Pc, counter: Purpose, goal: u32, reached: Pc| {
+                let decide = match self.layout.find(self.node, counter) {
+                    Some(place) => self.op(
+                        Op::Count { at: place.at, amount: 1, goal: goal as i32, reached },
+                        next,
+                    ),
+                    None => reached,
+                };
+                self.op(Op::Store { at: word, value: result.0 }, decide)
+            };
+            let success = finish(Pc::SUCCESS, Purpose::Successes, successes, succeed);
+            let failure = finish(Pc::FAILURE, Purpose::Failures, children - successes + 1, fail);
+            let entry = self
+                .enter(child, Exits { suspended: next, still, ..exits.ending(success, failure) });
+            next = self.op(Op::Thread { word, finished: next }, entry);
+            still = next;
+        }
+        self.begin_walk(walk, next)
+    }
+
+    pub(super) fn reactive_parallel(&mut self, exits: Exits) -> Pc {
+        let words = self.layout.tail(self.node);
+        let fail = self.halt_threads(self.node.body(), Cause::Decided, exits.failure);
+
+        let walk = self.label();
+        let running = self.after_walk(walk, exits);
+        let count = words.len() as u32 / 4;
+        let mut next = self
+            .op(Op::AnyRunning { words: words.start, count, otherwise: exits.success }, running);
+        for child in self.children_from_last() {
+            next = self
+                .thread(child, Exits { suspended: next, still: next, ..exits.ending(next, fail) });
+        }
+        self.begin_walk(walk, next)
+    }
+
+    /// `reactive sequence` and `reactive selector`.
+    pub(super) fn reactive(&mut self, op: NodeOp, exits: Exits) -> Pc {
+        let order = Order { is_sequence: op == NodeOp::ReactiveSequence };
+        if self.facts[self.node].is_guard {
+            return self.reactive_guard(order, exits);
+        }
+        let (mut next, stop) = order.split(exits);
+        let walk = self.label();
+        let suspend = match self.facts[self.node].runs {
+            true => self.suspend(walk, Below::Threads, exits),
+            false => exits.suspended,
+        };
+        let mut is_running_later = false;
+        for child in self.children_from_last() {
+            let [stop, suspended] = [stop, suspend].map(|exit| match is_running_later {
+                true => self.halt_threads(self.module[child].end, Cause::Displaced, exit),
+                false => exit,
+            });
+            next = self.thread(child, Exits { suspended, ..order.join(next, stop, exits) });
+            is_running_later |= self.facts[child].runs;
+        }
+        self.output.graph.bind(walk, next);
+        self.clear(self.layout.tail(self.node), next)
+    }
+
+    /// The leading children are emitted twice: before entering the last, and before resuming it.
+    fn reactive_guard(&mut self, order: Order, exits: Exits) -> Pc {
+        let (_, stop) = order.split(exits);
+        let mut children = self.children_from_last();
+        let body = children.next().expect("a composite has a child");
+
+        let duty = self.label();
+        let of_body = self.guarding(body, duty, exits);
+        let (mut entry, mut later) = (self.enter(body, of_body), self.resume(body));
+        let displace = self.halt(body, Cause::Displaced, stop);
+        for child in children {
+            later = self.enter(child, order.join(later, displace, exits));
+            let mut on_entry = order.join(entry, stop, exits);
+            if order.is_sequence && child == self.node.body() {
+                on_entry.refused = exits.refused;
+            }
+            entry = self.enter(child, on_entry);
+        }
+        self.output.graph.bind(duty, later);
+        entry
+    }
+
+    /// Code that resumes a child of a reactive composite if it is running, and else enters it.
+    fn thread(&mut self, child: NodeId, exits: Exits) -> Pc {
+        if !self.facts[child].runs {
+            return self.enter(child, exits);
+        }
+        let word = self.layout.frames[child].seat;
+        let [success, failure] =
+            [exits.success, exits.failure].map(|exit| self.op(Op::Release { word }, exit));
+        let refused = if self.options.optimize { exits.failure } else { failure };
+        let entry = self.enter(child, Exits { success, failure, refused, ..exits });
+        self.op(Op::Thread { word, finished: entry }, entry)
+    }
+
+    fn halt_threads(&mut self, first: NodeId, cause: Cause, next: Pc) -> Pc {
+        match self.facts[self.node].runs {
+            true => self.op(Op::HaltThreads { cause, first }, next),
+            false => next,
+        }
+    }
+
+    /// The entry of a parallel whose first child's code is `first`.
+    fn begin_walk(&mut self, walk: Pc, first: Pc) -> Pc {
+        self.output.graph.bind(walk, first);
+        let mark = self.op(Op::MarkFresh { node: self.node }, first);
+        self.clear(self.layout.frames[self.node].bytes.clone(), mark)
+    }
+
+    /// Where a parallel goes when it has ticked every child and is undecided.
+    fn after_walk(&mut self, walk: Pc, exits: Exits) -> Pc {
+        if !self.facts[self.node].runs {
+            return exits.failure;
+        }
+        let suspend = self.suspend(walk, Below::Threads, exits);
+        self.op(Op::IsFresh { node: self.node, otherwise: exits.still }, suspend)
+    }
+}
+
+/// A sequence goes on after a success and stops at a failure; a selector does the opposite.
+#[derive(Clone, Copy)]
+struct Order {
+    is_sequence: bool,
+}
+
+impl Order {
+    /// The exits for having gone on past every child, and for stopping at one.
+    fn split(self, exits: Exits) -> (Pc, Pc) {
+        if self.is_sequence {
+            (exits.success, exits.failure)
+        } else {
+            (exits.failure, exits.success)
+        }
+    }
+
+    fn join(self, go_on: Pc, stop: Pc, exits: Exits) -> Exits {
+        if self.is_sequence { exits.ending(go_on, stop) } else { exits.ending(stop, go_on) }
+    }
+}

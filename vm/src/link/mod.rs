@@ -1,0 +1,267 @@
+//! Turns one tree of verified bytecode into threaded code, in time linear in its size.
+//!
+//! ```text
+//! facts ▸ layout ▸ gates, calls ▸ emit ▸ switch ▸ assemble
+//! ```
+
+mod assemble;
+mod blackboard;
+mod calls;
+mod emit;
+mod facts;
+mod fuse;
+mod gates;
+mod layout;
+mod listing;
+mod op;
+mod switch;
+
+use alloc::boxed::Box;
+use alloc::vec;
+use alloc::vec::Vec;
+
+use assemble::{Assembly, Case};
+pub(crate) use blackboard::{Cell, variable_key};
+pub(crate) use calls::{Site, Source, Term};
+pub(crate) use facts::{Facts, PerNode};
+pub(crate) use fuse::Fused;
+pub(crate) use gates::{Gate, GateTest};
+pub(crate) use layout::{EXCLUDED, Field, Layout, Purpose, Word};
+pub(crate) use listing::listing;
+pub(crate) use op::{FloatRange, GateId, Length, Notes, Op, Pc, SiteId, WordRange};
+
+use crate::block::{Block, Offset, Place};
+use crate::bytecode::{Bytecode, ExprId, LeafId, Module, NodeId, Role};
+use crate::hash::Hash;
+use crate::limits::OverLimit;
+
+/// How to link a [`Program`](crate::Program).
+///
+/// ```
+/// let for_debugging = bt_vm::LinkOptions::new().tree("patrol").observe(true);
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct LinkOptions<'a> {
+    pub(crate) tree: Option<&'a str>,
+    pub(crate) observe: bool,
+    pub(crate) optimize: bool,
+}
+
+impl Default for LinkOptions<'_> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<'a> LinkOptions<'a> {
+    /// The default tree, optimised and not observed.
+    pub const fn new() -> Self {
+        Self { tree: None, observe: false, optimize: true }
+    }
+
+    /// Agents start at this tree, not at `main` or the first tree of the file.
+    #[must_use]
+    pub const fn tree(self, name: &'a str) -> Self {
+        Self { tree: Some(name), ..self }
+    }
+
+    /// The host hears of every node that is entered, ends or is halted. Observed agents never sleep.
+    #[must_use]
+    pub const fn observe(self, observe: bool) -> Self {
+        Self { observe, ..self }
+    }
+
+    /// Turning optimisation off changes nothing but speed and size. It is there to test against.
+    #[must_use]
+    pub const fn optimize(self, optimize: bool) -> Self {
+        Self { optimize, ..self }
+    }
+}
+
+/// One tree, linked. It is immutable, and shared by all its agents.
+#[derive(Debug)]
+pub(crate) struct Code {
+    pub bytecode: Bytecode,
+    pub root: NodeId,
+    pub is_observed: bool,
+
+    pub ops: Vec<Op>,
+    pub cases: Vec<Case>,
+    pub terms: Vec<Term>,
+    pub sites: Vec<Site>,
+    pub gates: Vec<Gate>,
+
+    /// For each instruction, the node that it came from.
+    pub origins: Vec<NodeId>,
+    /// For each instruction, what it means to find it in a resume word.
+    pub points: Vec<Option<Point>>,
+    pub facts: PerNode<Facts>,
+    pub first_gates: PerNode<GateId>,
+    pub routes: PerNode<Route>,
+
+    pub layout: Layout,
+    pub blackboard: Vec<Cell>,
+    /// A hash of each event's name, by which an [`Event`](crate::Event) knows it in any program.
+    pub event_keys: Vec<u64>,
+    /// The slots, in the order declared.
+    pub slots: Vec<LeafId>,
+    /// The bytes of a new agent, but for its seed.
+    pub initial: Box<[u8]>,
+}
+
+/// A place where a later tick goes on: `node` is running, and does its duty there.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Point {
+    pub node: NodeId,
+    pub below: Below,
+}
+
+/// What is running below a point's node.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Below {
+    Nothing,
+    Child(NodeId),
+    /// Each child whose resume word says so.
+    Threads,
+}
+
+/// The ways into a node, and what halting it does.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Route {
+    pub entry: Pc,
+    /// Its point when it is running with no child, or with threads.
+    pub own_point: Option<Pc>,
+    /// Its parent's point while it is the running child, if the parent has a duty then.
+    pub parent_point: Option<Pc>,
+    /// The one point below it, if its body's word is [implied](Word::Implied).
+    pub implied_point: Option<Pc>,
+    pub cleanup: Cleanup,
+    pub step: Option<LinkedStep>,
+}
+
+/// What a node does when halted, once its children have been.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) enum Cleanup {
+    #[default]
+    Nothing,
+    Action(SiteId),
+    Slot(SiteId),
+    Step,
+    Cooldown {
+        timer: Offset,
+        length: Length,
+    },
+}
+
+/// The step of a `service` or `finally`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum LinkedStep {
+    Call(SiteId),
+    Assign(Place, ExprId),
+}
+
+impl Code {
+    /// `numbers` holds what the host calls each leaf.
+    pub fn link(
+        bytecode: &Bytecode,
+        root: NodeId,
+        numbers: &[u32],
+        options: &LinkOptions<'_>,
+    ) -> Result<Self, OverLimit> {
+        let module = bytecode.module();
+        let facts = facts::gather(module, root, options.optimize);
+        let layout = Layout::new(bytecode, root, &facts, options)?;
+        let (gates, first_gates) = gates::list(bytecode, root, &facts, &layout, options.optimize);
+        let mut sites = calls::Sites { module, layout: &layout, numbers, sites: Vec::new() };
+        let terms = sites.terms(root);
+
+        let emit::Output { mut graph, sites, mut routes, points: labelled } =
+            emit::emit(bytecode, root, &facts, &first_gates, &terms, sites, options);
+        let sites = sites.sites;
+        if options.optimize {
+            switch::build_tables(&mut graph);
+        }
+        let entry = routes[root].entry;
+        graph.separate(entry, labelled.iter().map(|&(label, point)| (label, point.node)));
+        let roots = core::iter::once(entry).chain(labelled.iter().map(|&(label, _)| label));
+        let roots = roots.chain(module.subtree(root).map(|node| routes[node].entry));
+        let Assembly { ops, origins, cases, positions } = graph.assemble(roots, root);
+
+        let mut points = vec![None; ops.len()];
+        for (label, point) in labelled {
+            points[positions.of(label).index()] = Some(point);
+        }
+        for node in module.subtree(root) {
+            let Route { entry, own_point, parent_point, implied_point, .. } = &mut routes[node];
+            for label in
+                [Some(entry), own_point.as_mut(), parent_point.as_mut(), implied_point.as_mut()]
+                    .into_iter()
+                    .flatten()
+            {
+                *label = positions.of(*label);
+            }
+        }
+
+        let mut initial = vec![0; layout.size as usize].into_boxed_slice();
+        for (id, _, value) in module.blackboard() {
+            initial.store(layout.variables[id.index()], value);
+        }
+        let leaves = (0..module.leaves.len()).map(LeafId::new);
+        Ok(Self {
+            bytecode: bytecode.clone(),
+            root,
+            is_observed: options.observe,
+            ops,
+            cases,
+            terms,
+            sites,
+            gates,
+            origins,
+            points,
+            blackboard: blackboard::cells(module, root, &facts, &layout),
+            event_keys: module.events.iter().map(|name| Hash::of(name.as_bytes())).collect(),
+            facts,
+            first_gates,
+            routes,
+            layout,
+            slots: leaves.filter(|&leaf| module[leaf].role == Role::Slot).collect(),
+            initial,
+        })
+    }
+
+    /// Makes halting pass over the leaves that could not be bound. Such code must never be ticked.
+    pub fn skip_unbound_leaves(&mut self) {
+        let is_unbound = |site: SiteId| self.sites[site as usize].number == crate::program::UNBOUND;
+        for term in &mut self.terms {
+            if matches!(*term, Term::Condition(site) | Term::Query(site) if is_unbound(site)) {
+                *term = Term::Constant(crate::value::Raw::NONE);
+            }
+        }
+        for node in self.bytecode.module().subtree(self.root) {
+            let route = &mut self.routes[node];
+            if matches!((route.cleanup, route.step), (Cleanup::Action(site), _) | (_, Some(LinkedStep::Call(site))) if is_unbound(site))
+            {
+                route.cleanup = Cleanup::Nothing;
+            }
+        }
+    }
+
+    #[inline]
+    pub fn module(&self) -> &Module {
+        self.bytecode.module()
+    }
+
+    #[inline]
+    pub fn parent(&self, node: NodeId) -> NodeId {
+        self.facts[node].parent
+    }
+
+    /// Where a later tick resumes a node that is running, or that has a word to itself.
+    #[inline]
+    pub fn resume_point(&self, state: &[u8], node: NodeId) -> Pc {
+        match self.layout.frames[node].word {
+            Word::Stored(at) => Pc(state.word(at)),
+            Word::Implied(owner) => self.routes[owner].implied_point.unwrap_or(Pc::START),
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! What a host can see of a tick: the nodes of a program, and what happens to them.
+
+use core::fmt;
+use core::ops::Range;
+
+use crate::bytecode::{NodeId, NodeOp};
+use crate::host::Call;
+use crate::link::Code;
+use crate::value::Status;
+
+/// A node of a program. Each call of a tree has its own copies of that tree's nodes.
+#[derive(Clone, Copy)]
+pub struct Node<'a> {
+    pub(crate) code: &'a Code,
+    pub(crate) id: NodeId,
+}
+
+impl<'a> Node<'a> {
+    /// Its index in the bytecode, which does not depend on linking.
+    pub fn index(self) -> usize {
+        self.id.index()
+    }
+
+    /// The name of the leaf or tree that it calls, or else its keyword: `patrol`, `when`,
+    /// `reactive selector`. An assignment is `assign`, and the locals of a block are `var`.
+    pub fn name(self) -> &'a str {
+        let module = self.code.module();
+        match module[self.id].op {
+            NodeOp::Call(leaf) => &module[leaf].name,
+            NodeOp::Tree(tree) => &module[tree].name,
+            op => op.keyword(),
+        }
+    }
+
+    #[doc(hidden)]
+    pub fn module(self) -> &'a crate::bytecode::Module {
+        self.code.module()
+    }
+
+    /// The node that holds it, unless it is the tree where the agent started.
+    pub fn parent(self) -> Option<Self> {
+        (self.id != self.code.root).then(|| Self { id: self.code.parent(self.id), ..self })
+    }
+
+    /// How many nodes lie above it.
+    pub fn depth(self) -> usize {
+        core::iter::successors(self.parent(), |node| node.parent()).count()
+    }
+
+    /// Where it was written, unless the bytecode is stripped.
+    pub fn source(self) -> Option<Source<'a>> {
+        let module = self.code.module();
+        let span = module.spans.get(self.id.index())?;
+        let file = &module[span.file];
+        Some(Source {
+            path: &file.path,
+            file: &file.text,
+            span: span.start as usize..span.end as usize,
+        })
+    }
+}
+
+impl fmt::Debug for Node<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}@{}", self.name(), self.index())
+    }
+}
+
+/// The head of a node in its source file: its name and arguments, without its block.
+#[derive(Clone, Debug)]
+pub struct Source<'a> {
+    path: &'a str,
+    file: &'a str,
+    span: Range<usize>,
+}
+
+impl<'a> Source<'a> {
+    /// The file's path from the folder of the main file.
+    pub fn path(&self) -> &'a str {
+        self.path
+    }
+
+    /// The bytes that it covers, in the file as UTF-8 with `\n` line ends.
+    pub fn span(&self) -> Range<usize> {
+        self.span.clone()
+    }
+
+    /// Its line, from 1. This counts through the file.
+    pub fn line(&self) -> usize {
+        self.file[..self.span.start].matches('\n').count() + 1
+    }
+
+    /// The text itself, such as `when(health < 20)`.
+    pub fn text(&self) -> &'a str {
+        &self.file[self.span()]
+    }
+}
+
+/// Something that happened to a node. Only programs linked with
+/// [`LinkOptions::observe`](crate::LinkOptions::observe) report these.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Observation<'a> {
+    /// The node.
+    pub node: Node<'a>,
+    /// What happened.
+    pub change: Change<'a>,
+    /// Which agent, and when.
+    pub call: Call,
+}
+
+/// What happened to a node. Each entry is followed, in the end, by one of the others.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Change<'a> {
+    /// It was entered.
+    Entered,
+    /// It succeeded or failed.
+    Ended(Status),
+    /// It was abandoned.
+    Halted {
+        /// Why.
+        cause: Cause,
+        /// The node whose doing it was, unless it was the host's.
+        by: Option<Node<'a>>,
+    },
+}
+
+/// Why a node was halted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Cause {
+    /// The host halted or despawned the agent, or took it out of a slot.
+    Host,
+    /// A `when` above it turned false.
+    GuardFailed,
+    /// A gate in an earlier branch of a selector opened.
+    TakenOver,
+    /// The event of an `on` above it was raised again.
+    RaisedAgain,
+    /// A `timeout` above it ran out.
+    TimedOut,
+    /// An earlier child of a reactive composite ended the walk.
+    Displaced,
+    /// A parallel or a race above it was decided.
+    Decided,
+    /// A utility selector chose another child, or had none left to choose.
+    Outscored,
+    /// One of its arguments became `none`.
+    MissingArgument,
+    /// A reload or a restore found no place for it in the new program.
+    Reloaded,
+}
+
+/// The changes that instructions report.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Passage {
+    Entered,
+    Succeeded,
+    Failed,
+}
+
+impl From<Passage> for Change<'_> {
+    fn from(passage: Passage) -> Self {
+        match passage {
+            Passage::Entered => Self::Entered,
+            Passage::Succeeded => Self::Ended(Status::Success),
+            Passage::Failed => Self::Ended(Status::Failure),
+        }
+    }
+}

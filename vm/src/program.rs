@@ -1,0 +1,219 @@
+//! A tree linked to a host's leaves.
+
+use alloc::format;
+use alloc::string::String;
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+use core::fmt;
+
+use crate::agent::{Event, Var};
+use crate::bytecode::{Bytecode, LeafId, Module, NodeId, Role};
+use crate::error::{Error, ErrorKind};
+use crate::host::{Binding, Leaf, Unbound};
+use crate::link::{Code, LinkOptions, Op};
+use crate::observe::Node;
+use crate::value::Data;
+
+/// One tree of some [`Bytecode`], linked to the leaves of a [`Binding`] and ready to run.
+///
+/// It never changes. Clones share one copy, as do all its agents, on any thread.
+pub struct Program<B>(Arc<Linked<B>>);
+
+struct Linked<B> {
+    code: Code,
+    binding: B,
+}
+
+impl<B: Binding> Program<B> {
+    /// Links the default tree. The error lists every leaf that is missing or mistyped.
+    pub fn new(bytecode: &Bytecode, binding: B) -> Result<Self, Error> {
+        Self::with_options(bytecode, binding, LinkOptions::new())
+    }
+
+    /// Links as the options say.
+    pub fn with_options(
+        bytecode: &Bytecode,
+        binding: B,
+        options: LinkOptions<'_>,
+    ) -> Result<Self, Error> {
+        let root = find_root(bytecode, options.tree)?;
+        let (numbers, faults) = bind(bytecode.module(), &binding);
+        if !faults.is_empty() {
+            let message =
+                format_args!("the host does not fit the program:\n  {}", faults.join("\n  "));
+            return Err(Error::new(ErrorKind::Unbound, message));
+        }
+        Ok(Self::from_code(Code::link(bytecode, root, &numbers, &options)?, binding))
+    }
+}
+
+impl<B> Program<B> {
+    pub(crate) fn from_code(code: Code, binding: B) -> Self {
+        Self(Arc::new(Linked { code, binding }))
+    }
+
+    /// What it was linked from.
+    pub fn bytecode(&self) -> &Bytecode {
+        &self.code().bytecode
+    }
+
+    /// What it was linked to.
+    #[inline]
+    pub fn binding(&self) -> &B {
+        &self.0.binding
+    }
+
+    /// The tree where its agents start.
+    pub fn root(&self) -> Node<'_> {
+        Node { code: self.code(), id: self.code().root }
+    }
+
+    /// Looks up a blackboard variable, whose type must be `T`.
+    pub fn var<T: Data>(&self, name: &str) -> Result<Var<T>, Error> {
+        let module = self.code().module();
+        let found = module.blackboard().find(|(_, variable, _)| *variable.name == *name);
+        let (id, variable, _) = found.ok_or_else(|| Error::unknown("variable", name))?;
+        let signature = module.type_signature(variable.ty);
+        match T::signature() {
+            Some(wanted) if wanted != signature => Err(Error::new(
+                ErrorKind::WrongType,
+                format_args!("`{name}` is `{signature}`, not `{wanted}`"),
+            )),
+            _ => Ok(Var::declared(name, &signature, id.0)),
+        }
+    }
+
+    /// Looks up an event.
+    pub fn event(&self, name: &str) -> Result<Event, Error> {
+        let index = self.code().module().events.iter().position(|event| **event == *name);
+        Ok(Event::declared(name, index.ok_or_else(|| Error::unknown("event", name))? as u32))
+    }
+
+    /// The program's own copy of a string literal, which can be stored without allocating.
+    pub fn literal(&self, text: &str) -> Result<Arc<str>, Error> {
+        let module = self.code().module();
+        let value = module.find_string(text).ok_or_else(|| {
+            Error::new(
+                ErrorKind::WrongType,
+                format_args!("{text:?} is not one of the program's string literals"),
+            )
+        })?;
+        Ok(module.string(value).clone())
+    }
+
+    /// What the program costs.
+    pub fn stats(&self) -> Stats {
+        let code = self.code();
+        let cost = code.bytecode.cost(code.root);
+        Stats {
+            agent_bytes: code.initial.len(),
+            nodes: code.module().subtree(code.root).count(),
+            instructions: code.ops.len(),
+            code_bytes: code.ops.len() * size_of::<Op>()
+                + size_of_val(&*code.gates)
+                + size_of_val(&*code.cases),
+            stack_depth: cost.depth as usize,
+            tick_steps: cost.steps,
+            can_sleep: code.layout.sleeps,
+        }
+    }
+
+    /// Each linked instruction, as the node that it came from and a line of text.
+    #[doc(hidden)]
+    pub fn listing(&self) -> impl Iterator<Item = (NodeId, String)> {
+        crate::link::listing(self.code())
+    }
+
+    #[inline]
+    pub(crate) fn code(&self) -> &Code {
+        &self.0.code
+    }
+
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl<B> Clone for Program<B> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+impl<B> fmt::Debug for Program<B> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Program").field(&self.root().name()).finish()
+    }
+}
+
+/// What a [`Program`] costs, all known before it runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Stats {
+    /// The state of one agent, blackboard included.
+    pub agent_bytes: usize,
+    /// Nodes, with every tree call expanded.
+    pub nodes: usize,
+    /// Linked instructions.
+    pub instructions: usize,
+    /// The size of those, with their gate and jump tables.
+    pub code_bytes: usize,
+    /// The most nodes from the root to a leaf.
+    pub stack_depth: usize,
+    /// A bound on the work of one tick, in nodes visited and terms computed. Attached agents add theirs.
+    pub tick_steps: u64,
+    /// Whether its agents can sleep.
+    pub can_sleep: bool,
+}
+
+fn find_root(bytecode: &Bytecode, name: Option<&str>) -> Result<NodeId, Error> {
+    let module = bytecode.module();
+    let tree = match name {
+        Some(name) => module.trees.iter().find(|tree| *tree.name == *name),
+        None => module.default_tree.map(|tree| &module[tree]),
+    };
+    tree.and_then(|tree| tree.start).ok_or_else(|| {
+        let fault = match (name, tree) {
+            (Some(name), Some(_)) => {
+                format!("an agent cannot start at `{name}`, which has parameters")
+            }
+            (Some(name), None) => format!("the program has no tree named `{name}`"),
+            (None, _) => {
+                "the program's file has no tree without parameters, where an agent could start"
+                    .into()
+            }
+        };
+        let trees: Vec<&str> = bytecode.trees().collect();
+        let hint = if trees.is_empty() {
+            String::new()
+        } else {
+            format!("; it can start at `{}`", trees.join("`, `"))
+        };
+        Error::new(ErrorKind::UnknownName, format_args!("{fault}{hint}"))
+    })
+}
+
+/// The number of a leaf that the host does not have.
+pub(crate) const UNBOUND: u32 = u32::MAX;
+
+/// Each leaf's number, and a line for each that could not be bound.
+pub(crate) fn bind(module: &Module, binding: &impl Binding) -> (Vec<u32>, Vec<String>) {
+    let (mut slots, mut faults) = (0.., Vec::new());
+    let numbers = (0..module.leaves.len()).map(LeafId::new).map(|id| {
+        let leaf = Leaf { module, id };
+        let bound = if module[id].role == Role::Slot {
+            slots.next().ok_or(Unbound::Missing)
+        } else {
+            binding.bind(leaf)
+        };
+        bound.unwrap_or_else(|unbound| {
+            let (name, wanted) = (leaf.name(), leaf.signature());
+            faults.push(match unbound {
+                Unbound::Missing => format!("`{name}` is missing; it should be {wanted}"),
+                Unbound::Mistyped(found) => format!("`{name}` is {found}; it should be {wanted}"),
+            });
+            UNBOUND
+        })
+    });
+    (numbers.collect(), faults)
+}

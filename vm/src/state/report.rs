@@ -1,0 +1,47 @@
+//! What a reload or a restore kept, and what it could not.
+
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+
+use crate::host::RunId;
+
+/// What came through a reload or a restore.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Report {
+    /// How many agents, attached ones included, moved to another program.
+    pub moved: usize,
+    /// The actions that are running now. They will be ticked or halted without a new start, so a
+    /// host that keeps something for each run must pick it up again.
+    pub running: Vec<Run>,
+    /// The actions that were halted because the new program has no place for them.
+    pub halted: Vec<Run>,
+    /// The blackboard variables that kept their values.
+    pub kept_variables: Vec<Arc<str>>,
+    /// Those whose values were lost, for some agent at least: the variable is gone, or its type has
+    /// changed, or its string or enum value is gone.
+    pub lost_variables: Vec<Arc<str>>,
+    /// The slots whose agents were halted and dropped, as the slot is gone or no longer fits them.
+    pub emptied_slots: Vec<Arc<str>>,
+}
+
+/// One run of an action.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Run {
+    /// The agent's key.
+    pub key: u64,
+    /// The action's name.
+    pub action: Arc<str>,
+    /// Its id before.
+    pub previous_id: RunId,
+    /// Its id from now on, which differs if nodes were added or removed before it.
+    pub id: RunId,
+}
+
+/// Adds a name to a sorted list, once.
+pub(super) fn note(names: &mut Vec<Arc<str>>, name: &Arc<str>) {
+    if let Err(index) = names.binary_search(name) {
+        names.insert(index, name.clone());
+    }
+}

@@ -1,0 +1,143 @@
+//! Conversions between Rust types and the types of a program.
+
+use alloc::format;
+use alloc::string::{String, ToString};
+use alloc::sync::Arc;
+
+use super::{Duration, Handle, Plain, Raw, Value, Vec3};
+use crate::bytecode::{Kind, Module, Type, enum_signature};
+
+/// A Rust type that stands for a type of the language.
+///
+/// | Language | Rust |
+/// | --- | --- |
+/// | `bool`, `int`, `float` | `bool`, `i32`, `f32` |
+/// | `duration`, `vec3`, `handle` | [`Duration`], [`Vec3`], [`Handle`] |
+/// | `string` | `Arc<str>` |
+/// | an enum | any [`Enum`] |
+/// | `T?` | `Option<T>` |
+/// | whichever it is | [`Value`] |
+pub trait Data: Convert {}
+
+impl<T: Convert> Data for T {}
+
+/// A Rust enum that mirrors one of a program. Generated glue implements this.
+pub trait Enum: Copy + 'static {
+    /// The enum's name in the program.
+    const NAME: &'static str;
+    /// Each value with its name in the program, in the order declared there. Never empty.
+    const VALUES: &'static [(Self, &'static str)];
+
+    /// Where this value stands in [`VALUES`](Self::VALUES).
+    fn index(self) -> usize;
+}
+
+/// The workings of [`Data`]. Other crates cannot name this trait, which seals that one.
+pub trait Convert: Sized {
+    /// The type as signatures spell it; `None` if any type will do.
+    fn signature() -> Option<String>;
+    /// `ty` is looked at only where the Rust type does not say enough.
+    fn load(raw: Raw, ty: impl FnOnce() -> Type, module: &Module) -> Self;
+    /// `None` if the value is not one of `ty`.
+    fn store(self, ty: Type, module: &Module) -> Option<Raw>;
+}
+
+macro_rules! convert_plain {
+    ($($rust:ty),*) => {$(
+        impl Convert for $rust {
+            fn signature() -> Option<String> {
+                Some(Self::KIND.keyword().to_string())
+            }
+
+            #[inline]
+            fn load(raw: Raw, _: impl FnOnce() -> Type, _: &Module) -> Self {
+                raw.get()
+            }
+
+            #[inline]
+            fn store(self, ty: Type, _: &Module) -> Option<Raw> {
+                (ty.kind == Self::KIND).then(|| self.raw())
+            }
+        }
+    )*};
+}
+
+convert_plain!(bool, i32, f32, Duration, Vec3, Handle);
+
+impl Convert for Arc<str> {
+    fn signature() -> Option<String> {
+        Some(Kind::String.keyword().to_string())
+    }
+
+    fn load(raw: Raw, _: impl FnOnce() -> Type, module: &Module) -> Self {
+        module.string(raw).clone()
+    }
+
+    fn store(self, ty: Type, module: &Module) -> Option<Raw> {
+        module.find_string(&self).filter(|_| ty.kind == Kind::String)
+    }
+}
+
+impl<E: Enum> Convert for E {
+    fn signature() -> Option<String> {
+        Some(enum_signature(E::NAME, E::VALUES.iter().map(|&(_, name)| name)))
+    }
+
+    #[inline]
+    fn load(raw: Raw, _: impl FnOnce() -> Type, _: &Module) -> Self {
+        E::VALUES.get(raw.index()).unwrap_or(&E::VALUES[0]).0
+    }
+
+    #[inline]
+    fn store(self, ty: Type, module: &Module) -> Option<Raw> {
+        let raw = Raw::from_bits(self.index() as u64);
+        (matches!(ty.kind, Kind::Enum(_)) && module.admits(ty, raw)).then_some(raw)
+    }
+}
+
+impl<T: Convert> Convert for Option<T> {
+    fn signature() -> Option<String> {
+        T::signature().map(|plain| format!("{plain}?"))
+    }
+
+    #[inline]
+    fn load(raw: Raw, ty: impl FnOnce() -> Type, module: &Module) -> Self {
+        (!raw.is_none()).then(|| T::load(raw, ty, module))
+    }
+
+    #[inline]
+    fn store(self, ty: Type, module: &Module) -> Option<Raw> {
+        match self {
+            Some(value) => value.store(ty, module),
+            None => ty.optional.then_some(Raw::NONE),
+        }
+    }
+}
+
+impl Convert for Value {
+    fn signature() -> Option<String> {
+        None
+    }
+
+    fn load(raw: Raw, ty: impl FnOnce() -> Type, module: &Module) -> Self {
+        module.value(ty().kind, raw)
+    }
+
+    fn store(self, ty: Type, module: &Module) -> Option<Raw> {
+        match self {
+            Self::None => ty.optional.then_some(Raw::NONE),
+            Self::Bool(value) => value.store(ty, module),
+            Self::Int(value) => value.store(ty, module),
+            Self::Float(value) => value.store(ty, module),
+            Self::Duration(value) => value.store(ty, module),
+            Self::String(value) => value.store(ty, module),
+            Self::Vec3(value) => value.store(ty, module),
+            Self::Handle(value) => value.store(ty, module),
+            Self::Enum(name) => {
+                let Kind::Enum(id) = ty.kind else { return None };
+                let index = module[id].values.iter().position(|value| *value == name)?;
+                Some(Raw::from_bits(index as u64))
+            }
+        }
+    }
+}
