@@ -1,0 +1,344 @@
+//! The syntax tree. It lives in an arena, so every part is `Copy` and nothing is dropped.
+//!
+//! It holds what was written, right or wrong: which names are nodes, and what they take, is for
+//! the compiler to say.
+
+#![allow(missing_docs, reason = "most parts are just what the grammar calls them")]
+
+use std::ops::Range;
+
+/// A run of bytes in a file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    pub const fn new(start: u32, end: u32) -> Self {
+        Self { start, end }
+    }
+
+    /// From the start of this one to the end of `last`.
+    pub const fn to(self, last: Self) -> Self {
+        Self::new(self.start, last.end)
+    }
+
+    pub const fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct File<'a> {
+    pub declarations: &'a [Declaration<'a>],
+    /// In order, each with its `//` or `/* */`.
+    pub comments: &'a [Span],
+    /// The value of every string literal in an expression.
+    pub strings: &'a [&'a str],
+}
+
+impl File<'_> {
+    /// The `///` lines right above an offset, without their slashes.
+    pub fn docs(&self, text: &str, offset: u32) -> String {
+        let mut lines = Vec::new();
+        let mut below = offset as usize;
+        for comment in self.comments
+            [..self.comments.partition_point(|comment| comment.end <= offset)]
+            .iter()
+            .rev()
+        {
+            let is_adjacent = text[comment.end as usize..below].trim().is_empty();
+            let is_alone = || {
+                text[..comment.start as usize]
+                    .rsplit('\n')
+                    .next()
+                    .is_some_and(|left| left.trim().is_empty())
+            };
+            if !is_adjacent || !is_alone() {
+                break;
+            }
+            if let Some(line) =
+                text[comment.range()].strip_prefix("///").filter(|line| !line.starts_with('/'))
+            {
+                lines.push(line.strip_prefix(' ').unwrap_or(line).trim_end());
+            }
+            below = comment.start as usize;
+        }
+        lines.reverse();
+        lines.join("\n")
+    }
+}
+
+/// A name, in NFC.
+#[derive(Clone, Copy, Debug)]
+pub struct Name<'a> {
+    pub text: &'a str,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Declaration<'a> {
+    pub kind: DeclarationKind<'a>,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum DeclarationKind<'a> {
+    Import { path: &'a str, span: Span },
+    Const { name: Name<'a>, value: &'a Expr<'a> },
+    Enum { name: Name<'a>, values: List<'a, Name<'a>> },
+    Var(Variable<'a>),
+    Event(Name<'a>),
+    Callable(Callable<'a>),
+    Error,
+}
+
+/// A list between brackets.
+#[derive(Clone, Copy, Debug)]
+pub struct List<'a, T> {
+    pub items: &'a [T],
+    pub span: Span,
+    /// It had a syntax error, and `items` is empty.
+    pub is_broken: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Variable<'a> {
+    pub name: Name<'a>,
+    pub ty: Option<Type<'a>>,
+    pub value: Option<&'a Expr<'a>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Type<'a> {
+    pub name: Name<'a>,
+    pub optional: bool,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Callable<'a> {
+    pub keyword: Keyword,
+    pub name: Name<'a>,
+    pub parameters: Option<List<'a, Parameter<'a>>>,
+    pub result: Option<Type<'a>>,
+    /// A tree's body, or an action's scratch variables.
+    pub block: Option<Block<'a>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Keyword {
+    Action,
+    Condition,
+    Query,
+    Slot,
+    Tree,
+}
+
+impl Keyword {
+    pub const fn text(self) -> &'static str {
+        match self {
+            Self::Action => "action",
+            Self::Condition => "condition",
+            Self::Query => "query",
+            Self::Slot => "slot",
+            Self::Tree => "tree",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Parameter<'a> {
+    pub by_ref: bool,
+    pub name: Name<'a>,
+    pub ty: Type<'a>,
+    pub default: Option<&'a Expr<'a>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Block<'a> {
+    pub nodes: &'a [Node<'a>],
+    pub span: Span,
+    pub(crate) height: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Node<'a> {
+    pub kind: NodeKind<'a>,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum NodeKind<'a> {
+    Named(&'a Named<'a>),
+    Assign(&'a Assignment<'a>),
+    /// An `if`, its `else if`s, and its `else`.
+    If {
+        branches: &'a [Branch<'a>],
+        otherwise: Option<&'a Block<'a>>,
+    },
+    Var(&'a Variable<'a>),
+    Error,
+}
+
+/// A leaf, a composite or a decorator. With neither arguments nor a block it is a mistake.
+#[derive(Clone, Copy, Debug)]
+pub struct Named<'a> {
+    /// The first of two words, as in `reactive selector`.
+    pub modifier: Option<Name<'a>>,
+    pub name: Name<'a>,
+    pub arguments: Option<List<'a, Argument<'a>>>,
+    pub block: Option<Block<'a>>,
+}
+
+impl Named<'_> {
+    /// The one or two words of its name.
+    pub fn words(&self) -> Span {
+        self.modifier.unwrap_or(self.name).span.to(self.name.span)
+    }
+
+    /// All but the block.
+    pub fn head(&self) -> Span {
+        self.words().to(self.arguments.map_or(self.name.span, |arguments| arguments.span))
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Branch<'a> {
+    /// `if(…)`.
+    pub head: Span,
+    pub arguments: List<'a, Argument<'a>>,
+    pub block: Block<'a>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Assignment<'a> {
+    pub target: Name<'a>,
+    /// The `+` of `+=`, and so on.
+    pub operator: Option<Binary>,
+    pub sign: Span,
+    pub value: &'a Expr<'a>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Argument<'a> {
+    pub label: Option<Name<'a>>,
+    pub value: Operand<'a>,
+    /// Of the value alone.
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Operand<'a> {
+    Expr(&'a Expr<'a>),
+    Ref(Name<'a>),
+    /// Right only as the step of a `service` or `finally`.
+    Assign(&'a Assignment<'a>),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Expr<'a> {
+    pub kind: ExprKind<'a>,
+    pub span: Span,
+    pub(crate) height: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum ExprKind<'a> {
+    None,
+    Bool(bool),
+    Number(Number),
+    String(&'a str),
+    Name(Name<'a>),
+    Field(&'a Expr<'a>, Name<'a>),
+    Call(Name<'a>, &'a List<'a, Argument<'a>>),
+    Not(&'a Expr<'a>),
+    Negate(&'a Expr<'a>),
+    Binary(Binary, &'a Expr<'a>, &'a Expr<'a>),
+    Error,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Number {
+    /// It may be too large for an `int`, or fit only once negated.
+    Int(u64),
+    Float(f32),
+    /// In nanoseconds.
+    Duration(i64),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Binary {
+    Or,
+    And,
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+}
+
+impl Binary {
+    pub const fn symbol(self) -> &'static str {
+        match self {
+            Self::Or => "||",
+            Self::And => "&&",
+            Self::Equal => "==",
+            Self::NotEqual => "!=",
+            Self::Less => "<",
+            Self::LessOrEqual => "<=",
+            Self::Greater => ">",
+            Self::GreaterOrEqual => ">=",
+            Self::Add => "+",
+            Self::Subtract => "-",
+            Self::Multiply => "*",
+            Self::Divide => "/",
+            Self::Remainder => "%",
+        }
+    }
+}
+
+impl<'a> Expr<'a> {
+    /// Calls `visit` with every name that is read as a value.
+    pub fn names(&self, visit: &mut impl FnMut(Name<'a>)) {
+        match self.kind {
+            ExprKind::Name(name) => visit(name),
+            ExprKind::Field(operand, _) | ExprKind::Not(operand) | ExprKind::Negate(operand) => {
+                operand.names(visit)
+            }
+            ExprKind::Binary(_, left, right) => {
+                [left, right].iter().for_each(|operand| operand.names(visit))
+            }
+            ExprKind::Call(_, arguments) => {
+                arguments
+                    .items
+                    .iter()
+                    .filter_map(Argument::expr)
+                    .for_each(|operand| operand.names(visit));
+            }
+            ExprKind::None
+            | ExprKind::Bool(_)
+            | ExprKind::Number(_)
+            | ExprKind::String(_)
+            | ExprKind::Error => {}
+        }
+    }
+}
+
+impl<'a> Argument<'a> {
+    /// The expression that it is, or that it assigns.
+    pub fn expr(&self) -> Option<&'a Expr<'a>> {
+        match self.value {
+            Operand::Expr(expr) => Some(expr),
+            Operand::Assign(assignment) => Some(assignment.value),
+            Operand::Ref(_) => None,
+        }
+    }
+}

@@ -1,0 +1,249 @@
+//! Says in people's words why the parser stopped at a token, and guesses what was meant.
+
+use crate::ast::Span;
+use crate::error::SyntaxError;
+use crate::lex::{Lexeme, Token};
+use crate::lines::Lines;
+
+const DECLARATIONS: &str =
+    "`tree`, `action`, `condition`, `query`, `var`, `const`, `enum`, `event`, `slot` or `import`";
+const TYPES: [&str; 7] = ["bool", "int", "float", "duration", "string", "vec3", "handle"];
+
+/// The parser has stopped at `tokens[index]`, or at the end.
+pub(crate) struct Context<'a> {
+    pub text: &'a str,
+    pub lines: &'a Lines,
+    pub tokens: &'a [Lexeme<'a>],
+    pub index: usize,
+}
+
+impl<'a> Context<'a> {
+    /// The token, unless it only shows that the line before is unfinished.
+    pub fn blamed(&self) -> Span {
+        let previous = self.index.checked_sub(1).map(|index| self.tokens[index]);
+        match (self.tokens.get(self.index), previous) {
+            (Some(found), Some(previous)) if !self.is_unfinished(previous, *found) => found.span,
+            (_, Some(previous)) => Span::new(previous.span.end, previous.span.end),
+            (found, None) => found.map(|found| found.span).unwrap_or_default(),
+        }
+    }
+
+    fn is_unfinished(&self, previous: Lexeme<'_>, found: Lexeme<'_>) -> bool {
+        let can_begin_line = found.token == Token::CloseBrace
+            || found.token.begins_declaration()
+            || found.token == Token::If;
+        can_begin_line && self.lines.line(previous.span.start) != self.lines.line(found.span.start)
+    }
+
+    pub fn explain(&self, expected: &[String]) -> SyntaxError {
+        let expects =
+            |terminal: &str| expected.iter().any(|name| name.trim_matches('"') == terminal);
+        let found = match self.tokens.get(self.index) {
+            Some(found) if found.span.start < found.span.end => {
+                format!("`{}`", self.excerpt(found.span))
+            }
+            Some(_) => "the end of the brackets".into(),
+            None => "the end of the file".into(),
+        };
+        let is_top_level = self.is_top_level();
+        let wanted = if expects("number") {
+            "a value".into()
+        } else if expects("var") {
+            if is_top_level { "a declaration" } else { "a node" }.into()
+        } else if expects("name") && matches!(self.back(1), Some(Token::Colon | Token::Arrow)) {
+            "a type".into()
+        } else {
+            in_words(&expects)
+        };
+        let error = SyntaxError::new(self.blamed(), format!("expected {wanted}, found {found}"));
+        self.guess(error, is_top_level && expects("var"), &expects)
+    }
+
+    fn guess(
+        &self,
+        error: SyntaxError,
+        wants_declaration: bool,
+        expects: &impl Fn(&str) -> bool,
+    ) -> SyntaxError {
+        let instead = |message: &str| SyntaxError::new(error.span, message);
+        let Some(found) = self.back(0) else { return error };
+        let line = self.line_so_far();
+        let first = line.first().map(|first| self.excerpt(first.span)).unwrap_or_default();
+        let is_in_parens = line.iter().filter(|lexeme| lexeme.token == Token::OpenParen).count()
+            > line.iter().filter(|lexeme| lexeme.token == Token::CloseParen).count();
+
+        match (self.back(1), found) {
+            (
+                _,
+                Token::Var | Token::If | Token::Else | Token::True | Token::False | Token::None,
+            ) if expects("name")
+                && !expects("var")
+                && !expects("number")
+                && error.span.start < error.span.end =>
+            {
+                error.help("this word is reserved; choose another name")
+            }
+            (_, Token::Else) => instead("this `else` has no `if`")
+                .help("for a fallback to another node, put both in a `selector`"),
+            (_, Token::Compare(_)) if expects("&&") => {
+                instead("comparisons do not chain").help("write `a < b && b < c`")
+            }
+            (_, Token::Assign) if is_in_parens && expects("&&") => {
+                instead("`=` assigns, and cannot be part of an expression").write("==")
+            }
+            (_, Token::Name("is")) if expects("&&") => {
+                instead("`is` is not an operator").help("write `x == none` or `x != none`")
+            }
+            (_, Token::Question) if expects("&&") => {
+                error.help("there is no `?:` operator; use `if(…) { } else { }`")
+            }
+            (Some(Token::Name("out" | "mut")), _) if is_in_parens => {
+                error.help("a parameter that the callee changes is a `ref`")
+            }
+            (Some(Token::Name(ty)), Token::Name(name)) if is_in_parens && TYPES.contains(&ty) => {
+                error.help(format!("the type follows the name: `{name}: {ty}`"))
+            }
+            (_, Token::CloseParen | Token::Comma | Token::Assign)
+                if expects(":") && !expects("+") && is_in_parens =>
+            {
+                error.help("a parameter needs a type, as in `speed: float`")
+            }
+            (Some(Token::If), _) => {
+                error.help("the condition goes in brackets: `if(condition) { … }`")
+            }
+            (Some(Token::Import), _) => error.help("the path goes in quotes: `import \"file.bt\"`"),
+            (Some(Token::Number(_)), Token::Name(unit @ ("s" | "ms" | "min"))) => {
+                error.help(format!("write the unit right after the number, as in `5{unit}`"))
+            }
+            (Some(Token::Number(_)), _)
+                if self.tokens.get(self.index).is_some_and(|dot| dot.token == Token::Dot) =>
+            {
+                error.help("a digit must follow the point, as in `5.0`")
+            }
+            (Some(Token::Dot), _) if matches!(self.back(2), Some(Token::Number(_))) => {
+                error.help("a digit must follow the point, as in `5.0`")
+            }
+            (_, Token::Colon) if first == "const" => {
+                error.help("a `const` takes its type from its value: `const SPEED = 3.0`")
+            }
+            (_, Token::Colon) if !is_in_parens && self.ends_line() => {
+                error.help("a block goes in braces: `{ … }`")
+            }
+            (_, Token::Comma) if !is_in_parens && expects("var") => {
+                error.help("nodes and declarations need nothing between them")
+            }
+            (_, Token::Dot) if !is_in_parens && expects("var") => {
+                error.help("a vector is assigned whole: `v = vec3(1, v.y, v.z)`")
+            }
+            (_, Token::Compare(_)) if line.len() == 1 && !wants_declaration => {
+                error.help("to test a value write `check(…)`; to assign one write `=`")
+            }
+            _ if wants_declaration => match (first, self.back(0)) {
+                ("", Some(Token::Name(word))) => declaration_help(error, word),
+                ("event", Some(Token::OpenParen)) => {
+                    error.help("an event has no parameters; put its data in a `var`")
+                }
+                _ => error,
+            },
+            _ if expects("var")
+                && line.first().is_some_and(|first| first.token.is_name())
+                && !self.line_has_parens(line) =>
+            {
+                error.help(format!("arguments go in brackets: `{first}(…)`"))
+            }
+            _ => error,
+        }
+    }
+
+    fn line_has_parens(&self, line: &[Lexeme<'_>]) -> bool {
+        line.get(1).is_some_and(|second| {
+            matches!(
+                second.token,
+                Token::OpenParen | Token::OpenBrace | Token::Assign | Token::Update(_)
+            )
+        })
+    }
+
+    fn back(&self, distance: usize) -> Option<Token<'a>> {
+        self.tokens.get(self.index.checked_sub(distance)?).map(|lexeme| lexeme.token)
+    }
+
+    /// The tokens of the line before the one found.
+    fn line_so_far(&self) -> &'a [Lexeme<'a>] {
+        let start = self.lines.range(self.lines.line(self.blamed().start)).start;
+        let before = &self.tokens[..self.index];
+        &before[before.partition_point(|lexeme| (lexeme.span.start as usize) < start)..]
+    }
+
+    fn ends_line(&self) -> bool {
+        let line =
+            |index: usize| self.tokens.get(index).map(|lexeme| self.lines.line(lexeme.span.start));
+        line(self.index) != line(self.index + 1)
+    }
+
+    /// Whether no brace is open. Only the nearest are looked at, to keep many errors cheap.
+    fn is_top_level(&self) -> bool {
+        const REACH: usize = 10_000;
+        let mut closed = 0;
+        !self.tokens[..self.index].iter().rev().take(REACH).any(|lexeme| {
+            closed += i32::from(lexeme.token == Token::CloseBrace)
+                - i32::from(lexeme.token == Token::OpenBrace);
+            closed < 0
+        })
+    }
+
+    fn excerpt(&self, span: Span) -> &'a str {
+        const LONGEST: usize = 40;
+        let text = &self.text[span.range()];
+        &text[..text.floor_char_boundary(LONGEST)]
+    }
+}
+
+fn in_words(expects: &impl Fn(&str) -> bool) -> String {
+    const WORDS: [(&str, &str); 10] = [
+        ("name", "a name"),
+        ("string", "a string"),
+        ("(", "`(`"),
+        (":", "`:`"),
+        ("=", "`=`"),
+        (",", "`,`"),
+        (")", "`)`"),
+        ("{", "`{`"),
+        ("}", "`}`"),
+        ("if", "`if`"),
+    ];
+    // After an operand nearly anything could follow, and listing it all helps nobody.
+    if expects("+") {
+        return "an operator, `,` or `)`".into();
+    }
+    let words: Vec<&str> =
+        WORDS.iter().filter(|(terminal, _)| expects(terminal)).map(|&(_, words)| words).collect();
+    match words.split_last() {
+        Some((last, [])) => (*last).into(),
+        Some((last, others)) => format!("{} or {last}", others.join(", ")),
+        None => "something else".into(),
+    }
+}
+
+fn declaration_help(error: SyntaxError, word: &str) -> SyntaxError {
+    let lower = word.to_lowercase();
+    match word {
+        _ if lower != word && DECLARATIONS.contains(&format!("`{lower}`")) => {
+            error.write(&lower).help(format!("keywords are in lower case: `{lower}`"))
+        }
+        "let" => error.write("var"),
+        "using" | "include" | "use" | "from" => {
+            error.help("to use another file write `import \"file.bt\"`")
+        }
+        "def" | "fn" | "func" | "function" | "void" => {
+            error.help("declare host code with `action`, and behavior with `tree`")
+        }
+        "sequence" | "selector" | "repeat" | "when" => {
+            error.help("nodes go inside a tree: `tree main { … }`")
+        }
+        _ if TYPES.contains(&word) => {
+            error.help(format!("a variable is declared as `var name: {word}`"))
+        }
+        _ => error.help(format!("a declaration begins with {DECLARATIONS}")),
+    }
+}

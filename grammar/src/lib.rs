@@ -1,0 +1,64 @@
+//! The syntax of the bt language: from a file's bytes to a syntax tree with spans and comments.
+//!
+//! This crate serves bt's own compiler and tools, and is not a stable API.
+//!
+//! ```text
+//! bytes ─decode▸ text ─lex▸ tokens ─balance▸ tokens ─parse▸ syntax tree
+//! ```
+//!
+//! Every stage mends what it can and goes on, so parsing always gives a tree, with its errors.
+
+#![forbid(unsafe_code)]
+
+pub mod ast;
+mod balance;
+mod build;
+mod decode;
+mod error;
+mod explain;
+mod lex;
+mod lines;
+
+lalrpop_util::lalrpop_mod!(
+    #[allow(clippy::all, missing_docs, unreachable_pub)]
+    parser
+);
+
+pub use build::MAX_NESTING;
+pub use bumpalo::Bump as Arena;
+pub use decode::{Decoded, EncodingError, decode};
+pub use error::SyntaxError;
+pub use lex::{Lexeme, Token, parse_duration};
+pub use lines::Lines;
+
+use ast::{File, Span};
+
+/// A parsed file.
+#[derive(Debug)]
+pub struct Parsed<'a> {
+    /// As much of the file as could be understood.
+    pub file: File<'a>,
+    /// Its tokens, with any brackets that had to be added.
+    pub tokens: Vec<Lexeme<'a>>,
+    /// In order of position, and at most one for a line.
+    pub errors: Vec<SyntaxError>,
+}
+
+/// Parses text that has `\n` line ends and is shorter than 4 GiB.
+pub fn parse<'a>(text: &'a str, arena: &'a Arena) -> Parsed<'a> {
+    let lines = Lines::new(text);
+    let mut errors = error::Errors::new(&lines);
+    let (tokens, comments) = lex::lex(text, arena, &mut errors);
+    let tokens = balance::balance(tokens, &lines, &mut errors);
+
+    let mut builder = build::Builder::new(arena, text, &tokens, &mut errors);
+    let input = tokens.iter().map(|lexeme| (lexeme.span.start, lexeme.token, lexeme.span.end));
+    let declarations =
+        parser::FileParser::new().parse(&mut builder, input).unwrap_or_else(|error| {
+            builder.unexpected(error);
+            &[]
+        });
+    let strings = arena.alloc_slice_copy(&builder.strings);
+    let file = File { declarations, comments: arena.alloc_slice_copy::<Span>(&comments), strings };
+    Parsed { file, tokens, errors: errors.finish() }
+}
