@@ -1,0 +1,160 @@
+//! Resolves names and checks types, and turns each tree into a template of bytecode.
+//!
+//! Templates use the tables of a [`Module`], with two differences that expansion removes: a tree's
+//! parameters are variables, and a call of a tree is a `Tree` node with arguments and no body.
+//!
+//! Whatever has an error gives `None`, and nothing that uses it reports another.
+
+mod arguments;
+mod blocks;
+mod builtins;
+mod calls;
+mod declarations;
+mod exprs;
+mod leaves;
+mod names;
+mod nodes;
+mod operators;
+mod recursion;
+mod signatures;
+mod types;
+
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+use std::sync::Arc;
+
+use bt_grammar::ast;
+use bt_vm::Limits;
+use bt_vm::internal::{ExprId, FileId, Module, NodeId, Span, VariableId};
+pub(crate) use names::Symbols;
+use names::{Binding, Item};
+use types::Typed;
+
+use crate::diagnostic::{Draft, Report};
+use crate::load::Parsed;
+use crate::source::{MAIN_FILE, Sources, span_in};
+
+/// A program whose trees are templates.
+pub(crate) struct Checked {
+    pub module: Module,
+    /// How many of the variables are the blackboard. The rest are parameters and locals.
+    pub blackboard: usize,
+    /// One for each of the module's trees.
+    pub templates: Vec<Template>,
+    /// The trees, each after those that it calls.
+    pub order: Vec<usize>,
+    pub symbols: Symbols,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Template {
+    pub root: NodeId,
+    pub parameters: Vec<VariableId>,
+    /// Every expression that it has to itself.
+    pub exprs: Range<usize>,
+}
+
+/// What a call must pass.
+struct Signature<'a> {
+    /// `None` if the list has an error, and calls cannot be checked.
+    parameters: Option<Vec<Parameter<'a>>>,
+    name: ast::Name<'a>,
+    file: FileId,
+}
+
+#[derive(Clone, Copy)]
+struct Parameter<'a> {
+    name: ast::Name<'a>,
+    ty: bt_vm::internal::Type,
+    by_ref: bool,
+    default: Option<ExprId>,
+}
+
+struct Checker<'a, 'r> {
+    sources: &'r Sources,
+    limits: &'r Limits,
+    report: &'r mut Report,
+    doubtful: HashSet<&'a str>,
+    module: Module,
+    symbols: Symbols,
+
+    items: HashMap<&'a str, Binding<Item>>,
+    /// `None` for one with an error, or not yet reached.
+    constants: Vec<Option<Typed>>,
+    leaves: Vec<Signature<'a>>,
+    trees: Vec<Signature<'a>>,
+    /// Variables whose declaration has an error.
+    broken_variables: HashSet<VariableId>,
+    /// Parameters that are not `ref`.
+    read_only: HashSet<VariableId>,
+    slots: usize,
+    slot_calls: HashMap<bt_vm::internal::LeafId, Span>,
+
+    file: FileId,
+    /// For each name, the parameters and locals that have it, innermost last.
+    locals: HashMap<&'a str, Vec<Binding<VariableId>>>,
+}
+
+pub(crate) fn check(
+    sources: &Sources,
+    files: &[Parsed<'_>],
+    limits: &Limits,
+    report: &mut Report,
+) -> Checked {
+    let mut strings: Vec<&str> =
+        files.iter().flat_map(|parsed| parsed.file.strings).copied().chain([""]).collect();
+    strings.sort_unstable();
+    strings.dedup();
+    let checker = Checker {
+        sources,
+        limits,
+        report,
+        doubtful: files.iter().flat_map(|parsed| &parsed.doubtful).copied().collect(),
+        module: Module {
+            strings: strings.into_iter().map(Arc::from).collect(),
+            ..Module::default()
+        },
+        symbols: Symbols::default(),
+        items: HashMap::new(),
+        constants: Vec::new(),
+        leaves: Vec::new(),
+        trees: Vec::new(),
+        broken_variables: HashSet::new(),
+        read_only: HashSet::new(),
+        slots: 0,
+        slot_calls: HashMap::new(),
+        file: MAIN_FILE,
+        locals: HashMap::new(),
+    };
+    checker.program(files)
+}
+
+impl<'r> Checker<'_, 'r> {
+    fn span(&self, span: ast::Span) -> Span {
+        span_in(self.file, span)
+    }
+
+    /// Source text to quote in a message.
+    fn text(&self, span: ast::Span) -> &'r str {
+        const LONGEST: usize = 60;
+        Some(self.sources.text(self.span(span)))
+            .filter(|text| text.len() <= LONGEST && !text.contains('\n'))
+            .unwrap_or("…")
+    }
+
+    fn error(&self, span: ast::Span, message: impl Into<String>) -> Draft {
+        Draft::error(self.span(span), message)
+    }
+
+    /// Reports an error, and gives the `None` that stands for whatever had it.
+    fn fail<T>(&mut self, error: Draft) -> Option<T> {
+        if !self.report.is_on_broken_line(self.sources, error.span) {
+            self.report.push(error);
+        }
+        None
+    }
+
+    fn report(&mut self, error: Draft) {
+        self.fail::<()>(error);
+    }
+}

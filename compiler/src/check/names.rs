@@ -1,0 +1,185 @@
+//! Says what each name refers to, and remembers where it was used.
+
+use bt_grammar::ast::Name;
+use bt_vm::internal::{EnumId, EventId, LeafId, Role, Span, TreeId, VariableId};
+
+use super::Checker;
+use crate::diagnostic::Draft;
+use crate::suggest::did_you_mean;
+
+/// Every declaration of a program, with its uses.
+#[derive(Debug, Default)]
+pub(crate) struct Symbols {
+    pub all: Vec<Symbol>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Symbol {
+    pub name: String,
+    /// What it is, as messages say it: `action`, `local variable`.
+    pub sort: &'static str,
+    pub is_top_level: bool,
+    pub span: Span,
+    pub docs: String,
+    pub uses: Vec<Span>,
+}
+
+/// A top-level declaration.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Item {
+    Const(usize),
+    Enum(EnumId),
+    Variable(VariableId),
+    Event(EventId),
+    Leaf(LeafId),
+    Tree(TreeId),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Binding<T> {
+    pub meaning: T,
+    pub symbol: usize,
+}
+
+impl<'a> Checker<'a, '_> {
+    pub(super) fn add_symbol(
+        &mut self,
+        name: Name<'a>,
+        sort: &'static str,
+        docs: Option<String>,
+    ) -> usize {
+        let (is_top_level, docs) = (docs.is_some(), docs.unwrap_or_default());
+        let symbol = Symbol {
+            name: name.text.into(),
+            sort,
+            is_top_level,
+            span: self.span(name.span),
+            docs,
+            uses: Vec::new(),
+        };
+        self.symbols.all.push(symbol);
+        self.symbols.all.len() - 1
+    }
+
+    pub(super) fn declared_twice(&mut self, name: Name<'a>, first: Span) {
+        let error = self.error(name.span, format!("`{}` is declared twice", name.text));
+        self.report(error.related(first, "first declared here").help("rename one of them"));
+    }
+
+    /// Reports each name that an earlier one already has.
+    pub(super) fn check_distinct(&mut self, names: impl Iterator<Item = Name<'a>>) {
+        let mut seen = std::collections::HashMap::new();
+        for name in names {
+            if let Some(first) = seen.insert(name.text, name.span) {
+                self.declared_twice(name, self.span(first));
+            }
+        }
+    }
+
+    pub(super) fn bind_local(&mut self, name: Name<'a>, sort: &'static str, variable: VariableId) {
+        let symbol = self.add_symbol(name, sort, None);
+        self.locals.entry(name.text).or_default().push(Binding { meaning: variable, symbol });
+    }
+
+    pub(super) fn unbind_local(&mut self, name: Name<'a>) {
+        self.locals.get_mut(name.text).and_then(Vec::pop);
+    }
+
+    /// What a name means where a value is wanted. Locals hide top-level names only there.
+    pub(super) fn find_value(&mut self, name: Name<'a>) -> Option<Item> {
+        match self.locals.get(name.text).and_then(|locals| locals.last().copied()) {
+            Some(local) => Some(Item::Variable(self.used(local, name))),
+            None => self.find_item(name, |_| true),
+        }
+    }
+
+    /// The top-level declaration of that name, if it is of a wanted sort.
+    pub(super) fn find_item(
+        &mut self,
+        name: Name<'a>,
+        is_wanted: fn(Item) -> bool,
+    ) -> Option<Item> {
+        let binding =
+            self.items.get(name.text).copied().filter(|binding| is_wanted(binding.meaning))?;
+        Some(self.used(binding, name))
+    }
+
+    fn used<T>(&mut self, binding: Binding<T>, name: Name<'a>) -> T {
+        let span = self.span(name.span);
+        self.symbols.all[binding.symbol].uses.push(span);
+        binding.meaning
+    }
+
+    /// The declaration that a name has here, of whatever sort.
+    pub(super) fn symbol_of(&self, name: &str) -> Option<&Symbol> {
+        let local =
+            self.locals.get(name).and_then(|locals| locals.last()).map(|local| local.symbol);
+        local
+            .or_else(|| self.items.get(name).map(|item| item.symbol))
+            .map(|symbol| &self.symbols.all[symbol])
+    }
+
+    /// The error for a name that is declared, but not as what is wanted.
+    pub(super) fn wrong_sort(&self, name: Name<'a>, wanted: &str) -> Option<Draft> {
+        let symbol = self.symbol_of(name.text)?;
+        let message = format!(
+            "`{}` is {}, not {}",
+            name.text,
+            with_article(symbol.sort),
+            with_article(wanted)
+        );
+        Some(self.error(name.span, message).related(symbol.span, "declared here"))
+    }
+
+    /// Reports a name that is not a `wanted`. `advise` adds help if no other name is close to it.
+    pub(super) fn unknown<T>(
+        &mut self,
+        name: Name<'a>,
+        wanted: Wanted<'_>,
+        advise: impl FnOnce(Draft) -> Draft,
+    ) -> Option<T> {
+        if let Some(error) = self.wrong_sort(name, wanted.sort) {
+            return self.fail(error);
+        }
+        if self.report.is_full() || self.report.is_incomplete || self.doubtful.contains(name.text) {
+            return None;
+        }
+        let items = self
+            .items
+            .iter()
+            .filter(|(_, item)| (wanted.item)(self, item.meaning))
+            .map(|(name, _)| *name);
+        let locals = self
+            .locals
+            .iter()
+            .filter(|(_, locals)| wanted.locals && !locals.is_empty())
+            .map(|(name, _)| *name);
+        let nearest =
+            did_you_mean(name.text, items.chain(locals).chain(wanted.built_in.iter().copied()));
+        let error = self.error(name.span, format!("unknown {} `{}`", wanted.sort, name.text));
+        self.fail(if nearest.is_some() { error.suggest(nearest) } else { advise(error) })
+    }
+
+    pub(super) fn role(&self, item: Item) -> Option<Role> {
+        if let Item::Leaf(leaf) = item { Some(self.module[leaf].role) } else { None }
+    }
+}
+
+/// What could have stood where an unknown name does.
+#[derive(Clone, Copy)]
+pub(super) struct Wanted<'w> {
+    pub sort: &'static str,
+    pub item: fn(&Checker<'_, '_>, Item) -> bool,
+    pub locals: bool,
+    pub built_in: &'w [&'w str],
+}
+
+pub(super) fn with_article(noun: &str) -> String {
+    let article =
+        if noun.trim_start_matches('`').starts_with(['a', 'e', 'i', 'o', 'A', 'E', 'I', 'O']) {
+            "an"
+        } else {
+            "a"
+        };
+    format!("{article} {noun}")
+}

@@ -1,0 +1,319 @@
+//! Checks the nodes that have blocks, and the arguments of every built-in node.
+
+use bt_grammar::ast::{self, Argument, Branch, ExprKind, Named, NodeKind};
+use bt_vm::internal::{Abort, EventId, ExprId, Kind, NodeOp};
+
+use super::Checker;
+use super::arguments::Takes;
+use super::builtins::{self, ABORT_MODES, BuiltIn, COOLDOWN_STARTS, NODES, Shape};
+use super::exprs::Reading;
+use super::names::{Item, Wanted};
+use crate::suggest::did_you_mean;
+
+/// A node's instruction and operands.
+pub(super) type Head = (NodeOp, Vec<ExprId>);
+
+impl<'a> Checker<'a, '_> {
+    /// `parent` is `None` if it has an error.
+    pub(super) fn node(&mut self, node: &ast::Node<'a>, parent: Option<NodeOp>) {
+        self.check_placement(node, parent);
+        match node.kind {
+            NodeKind::Named(named) => match &named.block {
+                Some(block) => self.block_node(named, block, parent),
+                None => self.leaf(named),
+            },
+            NodeKind::Assign(assignment) => {
+                if let Some(operands) = self.assignment(assignment) {
+                    self.open(NodeOp::Assign, &operands, node.span);
+                }
+            }
+            NodeKind::If { branches, otherwise } => self.branches(branches, otherwise),
+            NodeKind::Var(variable) => self.misplaced_local(variable, node.span),
+            NodeKind::Error => {}
+        }
+    }
+
+    #[inline(never)]
+    fn check_placement(&mut self, node: &ast::Node<'a>, parent: Option<NodeOp>) {
+        let (word, span) = match node.kind {
+            NodeKind::Named(named) => {
+                (named.block.and(named.modifier.is_none().then_some(named.name.text)), named.head())
+            }
+            NodeKind::If { branches, .. } => (None, branches[0].head),
+            NodeKind::Assign(_) => (None, node.span),
+            NodeKind::Var(_) | NodeKind::Error => return,
+        };
+        let Some(parent) = parent else { return };
+        let is_scored = matches!(parent, NodeOp::PrioritySelector | NodeOp::UtilitySelector);
+        let error = match word {
+            Some("score") if is_scored => return,
+            // A name that is not known has an error of its own.
+            Some(word) if is_scored && builtins::find(word).is_none() => return,
+            _ if is_scored => self
+                .error(span, format!("every child of a `{}` must be a `score`", parent.keyword()))
+                .help("wrap it: `score(0.5) { … }`"),
+            Some("score") => self.error(
+                span,
+                "a `score` must be a child of a `priority selector` or a `utility selector`",
+            ),
+            Some("weight") if !parent.is_ranked() => self.error(
+                span,
+                "a `weight` must be a child of a `random selector` or a `random sequence`",
+            ),
+            _ => return,
+        };
+        self.report(error);
+    }
+
+    fn block_node(&mut self, named: &Named<'a>, block: &ast::Block<'a>, parent: Option<NodeOp>) {
+        let Some(built_in) = self.find_block_node(named) else { return self.unknown_block(block) };
+        // Its arguments cannot see the locals of its block.
+        let children = block.nodes.len() - super::blocks::variables(block.nodes).count();
+        let (op, operands) =
+            self.head(built_in, named, parent, children).unwrap_or((built_in.op, Vec::new()));
+        if built_in.shape == Shape::Composite {
+            let contents = self.enter_block(block);
+            let node = self.open(op, &operands, named.head());
+            self.children(contents.nodes, Some(op));
+            self.close(node);
+            self.leave_block(&contents);
+        } else {
+            let node = self.open(op, &operands, named.head());
+            self.body(block);
+            self.close(node);
+        }
+    }
+
+    #[inline(never)]
+    fn find_block_node(&mut self, named: &Named<'a>) -> Option<&'static BuiltIn> {
+        let name = full_name(named);
+        let found = builtins::find(&name);
+        if let Some(built_in) = found.filter(|built_in| built_in.shape != Shape::Leaf) {
+            return Some(built_in);
+        }
+        let is_callable = self
+            .items
+            .get(&*name)
+            .is_some_and(|item| matches!(item.meaning, Item::Leaf(_) | Item::Tree(_)));
+        if found.is_some() || is_callable {
+            let error =
+                self.error(named.words(), format!("`{name}` is a leaf, and takes no block"));
+            return self.fail(
+                match self.items.get(&*name).and_then(|item| self.role(item.meaning)) {
+                    Some(bt_vm::internal::Role::Condition) => error.help(format!(
+                        "to guard the block, write `when({}) {{ … }}`",
+                        self.text(named.head())
+                    )),
+                    _ if name == "check" => error.help("to guard the block, write `when(…) { … }`"),
+                    _ => error.help("put the nodes of the block after it"),
+                },
+            );
+        }
+        let error = self.error(named.words(), format!("unknown node `{name}`"));
+        let names = NODES.iter().filter(|node| node.shape != Shape::Leaf).map(|node| node.name);
+        self.fail(match (did_you_mean(&name, names), name.to_lowercase().as_str()) {
+            (_, "fallback" | "select") => error.write("selector"),
+            (_, "loop" | "forever" | "repeater" | "for") => error.write("repeat"),
+            (_, "not" | "inverter") => error.write("invert"),
+            (_, "elif" | "elseif") => error.write("else if"),
+            (_, "while") => error.help("write `when(condition) { repeat { … } }`"),
+            (Some(nearest), _) => error.suggest(Some(nearest)),
+            (None, _) => {
+                error.help("only built-in nodes have blocks; the language reference lists them")
+            }
+        })
+    }
+
+    fn branches(&mut self, branches: &[Branch<'a>], otherwise: Option<&ast::Block<'a>>) {
+        let mut open = Vec::new();
+        for branch in branches {
+            let condition = self.branch_condition(branch);
+            open.push(self.open(NodeOp::If, condition.as_slice(), branch.head));
+            self.body(&branch.block);
+        }
+        otherwise.into_iter().for_each(|block| self.body(block));
+        open.into_iter().for_each(|node| self.close(node));
+    }
+
+    #[inline(never)]
+    fn branch_condition(&mut self, branch: &Branch<'a>) -> Option<ExprId> {
+        let takes = Takes {
+            callee: "if",
+            parameters: &[("condition", true)],
+            origin: Err("if(armed) { … } else { … }"),
+        };
+        let matched = self.match_arguments(&takes, Some(&branch.arguments), branch.head)?;
+        self.truth_argument(matched[0], Reading::Once)
+    }
+
+    /// Checks the arguments of a built-in node. `children` counts the nodes of its block.
+    #[inline(never)]
+    pub(super) fn head(
+        &mut self,
+        built_in: &BuiltIn,
+        named: &Named<'a>,
+        parent: Option<NodeOp>,
+        children: usize,
+    ) -> Option<Head> {
+        use Reading::{Again, Once};
+        let takes = Takes {
+            callee: built_in.name,
+            parameters: built_in.parameters,
+            origin: Err(built_in.usage),
+        };
+        let given = self.match_arguments(&takes, named.arguments.as_ref(), named.head())?;
+        let first = given.first().copied().flatten();
+
+        let operand = match built_in.op {
+            NodeOp::Check => self.truth_argument(first, Once),
+            NodeOp::WaitUntil => self.truth_argument(first, Again("a `wait_until`")),
+            NodeOp::Wait | NodeOp::Timeout => self.argument_of(first, Kind::Duration, Once),
+            NodeOp::Repeat | NodeOp::Retry if first.is_some() => {
+                self.argument_of(first, Kind::Int, Once)
+            }
+            NodeOp::Limit => self.argument_of(first, Kind::Int, Again("a `limit`")),
+            NodeOp::Score if parent == Some(NodeOp::UtilitySelector) => {
+                self.argument_of(first, Kind::Float, Again("a utility score"))
+            }
+            NodeOp::Score | NodeOp::Weight => self.argument_of(first, Kind::Float, Once),
+            NodeOp::UtilitySelector => match first {
+                Some(argument) => self
+                    .constant_argument(argument, Kind::Float, "the hysteresis")
+                    .map(|(id, _)| id),
+                None => Some(self.literal(0.0).id),
+            },
+            NodeOp::WaitFor(_) => return Some((NodeOp::WaitFor(self.event(first?)?), Vec::new())),
+            NodeOp::On(_) => return Some((NodeOp::On(self.event(first?)?), Vec::new())),
+            NodeOp::Parallel(0) => {
+                return Some((NodeOp::Parallel(self.successes(first, children)?), Vec::new()));
+            }
+            NodeOp::When(default) => {
+                let abort =
+                    given[1].map_or(Some(default), |mode| self.word(mode, "abort", &ABORT_MODES));
+                let reading = if abort.is_none_or(|abort| abort == Abort::Never) {
+                    Once
+                } else {
+                    Again("a `when`")
+                };
+                let condition = self.truth_argument(first, reading);
+                return Some((NodeOp::When(abort?), vec![condition?]));
+            }
+            NodeOp::Cooldown(from, waits) => {
+                let length = self.argument_of(first, Kind::Duration, Once);
+                let from =
+                    given[1].map_or(Some(from), |from| self.word(from, "from", &COOLDOWN_STARTS));
+                let waits = given[2].map_or(Some(waits), |waits| {
+                    Some(self.constant_argument(waits, Kind::Bool, "`wait:`")?.1.get())
+                });
+                let timer =
+                    given[3].map(|timer| self.by_ref(timer, Kind::Duration.plain(), "timer"));
+                return Some((
+                    NodeOp::Cooldown(from?, waits?),
+                    [length].into_iter().chain(timer).collect::<Option<_>>()?,
+                ));
+            }
+            NodeOp::Service(_) => {
+                let interval = self.argument_of(first, Kind::Duration, Once);
+                let (step, operands) = self.step(given[1]?)?;
+                return Some((NodeOp::Service(step), [vec![interval?], operands].concat()));
+            }
+            NodeOp::Finally(_) => {
+                return self.step(first?).map(|(step, operands)| (NodeOp::Finally(step), operands));
+            }
+            op => return Some((op, Vec::new())),
+        };
+        Some((built_in.op, vec![operand?]))
+    }
+
+    fn argument_of(
+        &mut self,
+        argument: Option<&Argument<'a>>,
+        kind: Kind,
+        reading: Reading,
+    ) -> Option<ExprId> {
+        let expr = self.by_value(argument?)?;
+        self.expr_of(expr, kind.plain(), reading)
+    }
+
+    fn truth_argument(
+        &mut self,
+        argument: Option<&Argument<'a>>,
+        reading: Reading,
+    ) -> Option<ExprId> {
+        let expr = self.by_value(argument?)?;
+        self.condition(expr, reading)
+    }
+
+    fn constant_argument(
+        &mut self,
+        argument: &Argument<'a>,
+        kind: Kind,
+        what: &'static str,
+    ) -> Option<(ExprId, bt_vm::internal::Raw)> {
+        let expr = self.by_value(argument)?;
+        self.constant(expr, kind.plain(), what)
+    }
+
+    fn successes(&mut self, argument: Option<&Argument<'a>>, children: usize) -> Option<u32> {
+        let Some(argument) = argument else { return Some(children as u32) };
+        let count: i32 = self.constant_argument(argument, Kind::Int, "`success:`")?.1.get();
+        u32::try_from(count).ok().filter(|count| (1..=children.max(1) as u32).contains(count)).or_else(|| {
+            let message = format!("`success:` is {count}, but must be from 1 to {children}, the number of children");
+            self.fail(self.error(argument.span, message))
+        })
+    }
+
+    fn event(&mut self, argument: &Argument<'a>) -> Option<EventId> {
+        let ExprKind::Name(name) = self.by_value(argument)?.kind else {
+            let help = "declare one with `event name`; for a condition, use `when` or `wait_until`";
+            return self
+                .fail(self.error(argument.span, "expected the name of an event").help(help));
+        };
+        let is_event = |item| matches!(item, Item::Event(_));
+        if let Some(Item::Event(event)) = self.find_item(name, is_event) {
+            return Some(event);
+        }
+        let wanted = Wanted {
+            sort: "event",
+            item: |_, item| matches!(item, Item::Event(_)),
+            locals: false,
+            built_in: &[],
+        };
+        self.unknown(name, wanted, |error| error.help(format!("declare it: `event {}`", name.text)))
+    }
+
+    /// An argument that is one of a few bare words.
+    fn word<T: Copy>(
+        &mut self,
+        argument: &Argument<'a>,
+        option: &str,
+        words: &[(&'static str, T)],
+    ) -> Option<T> {
+        let written = match self.by_value(argument)?.kind {
+            ExprKind::Name(name) => name.text,
+            _ => self.text(argument.span).trim_matches('"'),
+        };
+        let is_bare = !self.text(argument.span).starts_with('"');
+        words.iter().find(|(word, _)| *word == written && is_bare).map(|&(_, value)| value).or_else(
+            || {
+                let names: Vec<&str> = words.iter().map(|&(word, _)| word).collect();
+                let error = self.error(
+                    argument.span,
+                    format!("`{option}:` takes one of the bare words `{}`", names.join("`, `")),
+                );
+                let nearest = names
+                    .iter()
+                    .copied()
+                    .find(|name| *name == written || (*name, written) == ("never", "none"));
+                self.fail(error.suggest(nearest.or_else(|| did_you_mean(written, names))))
+            },
+        )
+    }
+}
+
+pub(super) fn full_name<'a>(named: &Named<'a>) -> std::borrow::Cow<'a, str> {
+    match named.modifier {
+        Some(modifier) => format!("{} {}", modifier.text, named.name.text).into(),
+        None => named.name.text.into(),
+    }
+}

@@ -1,0 +1,148 @@
+//! Types as the checker sees them, and where one may stand for another.
+
+use bt_grammar::ast;
+use bt_vm::internal::{ExprId, ExprOp, Kind, Operator, Raw, Type};
+
+use super::Checker;
+use super::names::{Item, Wanted, with_article};
+use crate::diagnostic::Draft;
+
+/// A checked expression.
+#[derive(Clone, Copy)]
+pub(super) struct Typed {
+    pub id: ExprId,
+    /// `None` for a bare `none`, which takes the type that is wanted of it.
+    pub ty: Option<Type>,
+}
+
+impl Typed {
+    pub fn kind(self) -> Option<Kind> {
+        self.ty.map(|ty| ty.kind)
+    }
+
+    pub fn is_optional(self) -> bool {
+        self.ty.is_none_or(|ty| ty.optional)
+    }
+}
+
+/// Whether a value of one kind may stand where another is wanted.
+pub(super) fn converts(from: Kind, to: Kind) -> bool {
+    from == to || (from, to) == (Kind::Int, Kind::Float)
+}
+
+impl<'a> Checker<'a, '_> {
+    pub(super) fn resolve_type(&mut self, written: ast::Type<'a>) -> Option<Type> {
+        let name = written.name;
+        let kind = match self.find_item(name, |item| matches!(item, Item::Enum(_))) {
+            Some(Item::Enum(id)) => Some(Kind::Enum(id)),
+            _ => Kind::BUILT_IN.into_iter().find(|kind| kind.keyword() == name.text),
+        };
+        let kind = kind.or_else(|| {
+            let built_in = &Kind::BUILT_IN.map(Kind::keyword);
+            let wanted = Wanted {
+                sort: "type",
+                item: |_, item| matches!(item, Item::Enum(_)),
+                locals: false,
+                built_in,
+            };
+            self.unknown(name, wanted, |error| match name.text {
+                "double" | "f32" | "f64" | "number" | "real" => error.write("float"),
+                "i32" | "i64" | "u32" | "long" | "integer" => error.write("int"),
+                "boolean" => error.write("bool"),
+                "str" => error.write("string"),
+                "Vector3" | "Vector2" | "vector" => error.write("vec3"),
+                "time" | "TimeSpan" | "seconds" => error.write("duration"),
+                "GameObject" | "Transform" | "Entity" | "entity" | "object" => {
+                    error.write("handle")
+                }
+                _ => error.help(format!("the types are `{}`, and enums", built_in.join("`, `"))),
+            })
+        })?;
+        Some(Type { kind, optional: written.optional })
+    }
+
+    /// `an `int``, or `` `none` ``.
+    pub(super) fn describe(&self, ty: Option<Type>) -> String {
+        ty.map_or("`none`".into(), |ty| with_article(&format!("`{}`", self.module.type_name(ty))))
+    }
+
+    /// The value as a `wanted`. An optional is accepted for a plain type, but a bare `none` is not:
+    /// it could only fail.
+    pub(super) fn convert(
+        &mut self,
+        value: Typed,
+        wanted: Type,
+        at: &ast::Expr<'a>,
+    ) -> Option<ExprId> {
+        match value.kind() {
+            None if wanted.optional => Some(self.constant_of(wanted.kind, Raw::NONE).id),
+            Some(kind) if converts(kind, wanted.kind) => Some(self.widen(value, wanted.kind).id),
+            _ => self.fail(self.mismatch(value, wanted, at)),
+        }
+    }
+
+    /// A value that [`converts`] to `kind`, as that kind.
+    pub(super) fn widen(&mut self, value: Typed, kind: Kind) -> Typed {
+        match value.kind() {
+            Some(Kind::Int) if kind == Kind::Float => self.build(
+                ExprOp::Apply(Operator::IntToFloat),
+                Type { kind, optional: value.is_optional() },
+                &[value.id],
+            ),
+            _ => value,
+        }
+    }
+
+    fn mismatch(&self, value: Typed, wanted: Type, at: &ast::Expr<'a>) -> Draft {
+        let message =
+            format!("expected {}, found {}", self.describe(Some(wanted)), self.describe(value.ty));
+        let (error, text) = (self.error(at.span, message), self.text(at.span));
+        match (value.kind(), wanted.kind) {
+            (None, _) => error.help(format!(
+                "only an optional can be `none`: declare it as `{}?`",
+                self.module.type_name(wanted)
+            )),
+            (Some(Kind::Int | Kind::Float), Kind::Duration) => self.needs_unit(error, at),
+            (Some(Kind::Float), Kind::Int) => error.write(format!("int({text})")),
+            (Some(Kind::Duration), Kind::Float) => {
+                error.help(format!("for its length in seconds, write `{text} / 1s`"))
+            }
+            (Some(Kind::String), Kind::Enum(id)) => error.help(format!(
+                "an enum value is written `{}.{}`",
+                self.module[id].name, self.module[id].values[0]
+            )),
+            _ => error,
+        }
+    }
+
+    pub(super) fn needs_unit(&self, error: Draft, number: &ast::Expr<'a>) -> Draft {
+        let text = self.text(number.span);
+        match number.kind {
+            ast::ExprKind::Number(_) => {
+                Draft { fix: Some((self.span(number.span), format!("{text}s"))), ..error }.help(
+                    format!("a duration needs a unit: write `{text}s` for seconds, or `{text}ms`"),
+                )
+            }
+            ast::ExprKind::Binary(..) => {
+                error.help(format!("for that many seconds, write `({text}) * 1s`"))
+            }
+            _ => error.help(format!("for that many seconds, write `{text} * 1s`")),
+        }
+    }
+
+    /// The value as a truth value, which may not be optional.
+    pub(super) fn truth(&mut self, value: Typed, at: &ast::Expr<'a>) -> Option<ExprId> {
+        if value.ty == Some(Kind::Bool.plain()) {
+            return Some(value.id);
+        }
+        let error =
+            self.error(at.span, format!("expected a `bool`, found {}", self.describe(value.ty)));
+        let text = self.text(at.span);
+        self.fail(match value.kind() {
+            Some(Kind::Bool) => error.label("this may be `none`").write(format!("{text} == true")),
+            Some(_) if value.is_optional() => error.write(format!("{text} != none")),
+            Some(Kind::Int | Kind::Float) => error.write(format!("{text} != 0")),
+            _ => error,
+        })
+    }
+}

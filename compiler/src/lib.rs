@@ -1,0 +1,132 @@
+//! Compiles `.bt` files to [`Bytecode`], and generates typed glue for hosts.
+//!
+//! A game calls [`build`] from its `build.rs` and ships only `bt-vm`. Tools, and games that load
+//! mods as source, use a [`Compiler`]:
+//!
+//! ```
+//! let bytecode = bt_compiler::compile_source("action wave() tree main { repeat { wave() } }")?;
+//! assert_eq!(bytecode.trees().collect::<Vec<_>>(), ["main"]);
+//!
+//! let errors = bt_compiler::compile_source("tree main { wait(5) }").unwrap_err();
+//! assert!(errors.to_string().contains("write `5s`"));
+//! # Ok::<(), bt_compiler::Diagnostics>(())
+//! ```
+//!
+//! ```text
+//! load ▸ check ▸ expand ▸ verify ▸ lint
+//! ```
+
+#![forbid(unsafe_code)]
+
+mod build;
+mod check;
+mod diagnostic;
+mod expand;
+mod fold;
+mod glue;
+mod lint;
+mod load;
+mod loader;
+mod order;
+mod source;
+mod suggest;
+
+use std::path::{Path, PathBuf};
+
+use bt_grammar::Arena;
+pub use bt_vm::{Bytecode, Limit, Limits};
+pub use build::{BuildError, build};
+pub use diagnostic::{Diagnostic, Diagnostics, Location, Severity};
+pub use glue::Language;
+pub use loader::{FileSystem, Loader};
+
+use diagnostic::Report;
+
+/// Compiles a file and its imports from disk, leaving out any warnings.
+pub fn compile_file(path: impl AsRef<Path>) -> Result<Bytecode, Diagnostics> {
+    Compiler::new().compile(path.as_ref(), &FileSystem::new()).into_result()
+}
+
+/// Compiles text that imports nothing, leaving out any warnings.
+pub fn compile_source(source: &str) -> Result<Bytecode, Diagnostics> {
+    const NAME: &str = "main.bt";
+    Compiler::new().compile(Path::new(NAME), &[(NAME, source)]).into_result()
+}
+
+/// The compiler and its settings.
+#[derive(Clone, Debug, Default)]
+pub struct Compiler {
+    limits: Limits,
+}
+
+impl Compiler {
+    /// A compiler with the default limits.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Holds programs to lower limits.
+    #[must_use]
+    pub fn limits(mut self, limits: Limits) -> Self {
+        self.limits = limits;
+        self
+    }
+
+    /// Compiles a file and its imports, reading only through `loader`.
+    pub fn compile(&self, path: &Path, loader: &dyn Loader) -> Compilation {
+        let arena = Arena::new();
+        let mut report = Report::default();
+        let (sources, files) = load::load(path, loader, &arena, &self.limits, &mut report);
+        let checked = check::check(&sources, &files, &self.limits, &mut report);
+
+        let bytecode = (!report.has_errors())
+            .then(|| expand::expand(&checked, &sources, &self.limits, &mut report))
+            .flatten();
+        if let Some(bytecode) = &bytecode {
+            lint::lint(bytecode, &checked, &sources, &files, &mut report);
+        }
+        Compilation { bytecode, diagnostics: report.finish(sources), symbols: checked.symbols }
+    }
+}
+
+/// All that came of compiling a program.
+#[derive(Debug)]
+pub struct Compilation {
+    bytecode: Option<Bytecode>,
+    diagnostics: Diagnostics,
+    symbols: check::Symbols,
+}
+
+impl Compilation {
+    /// The program, unless it has errors.
+    pub fn bytecode(&self) -> Option<&Bytecode> {
+        self.bytecode.as_ref()
+    }
+
+    /// The errors, or if there are none, the warnings.
+    pub fn diagnostics(&self) -> &Diagnostics {
+        &self.diagnostics
+    }
+
+    /// The files that were read or looked for, the main one first: those to watch for changes.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.diagnostics.sources().paths().map(PathBuf::as_path)
+    }
+
+    /// Typed glue for a host, unless the program has errors. Rust glue is the contents of a module.
+    pub fn glue(&self, language: Language) -> Option<String> {
+        Some(glue::generate(language, self.bytecode()?, &self.symbols, self.files().next()?))
+    }
+
+    /// The program, or its errors.
+    pub fn into_result(self) -> Result<Bytecode, Diagnostics> {
+        self.bytecode.ok_or(self.diagnostics)
+    }
+}
+
+/// What bt's own tools share with the compiler. Not a stable API.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::diagnostic::in_file;
+    pub use crate::suggest::did_you_mean;
+}

@@ -1,0 +1,131 @@
+//! Warns of programs that are legal, but may not do what they seem to.
+//!
+//! Shapes are judged with tree calls expanded, since that is how they run.
+
+mod allow;
+mod assignments;
+mod shapes;
+mod takeover;
+mod unreachable;
+mod unused;
+
+use std::collections::BTreeMap;
+
+use bt_vm::Bytecode;
+use bt_vm::internal::{Module, NodeId, NodeOp, Span};
+
+use crate::check::Checked;
+use crate::diagnostic::{Draft, Report};
+use crate::load::Parsed;
+use crate::source::Sources;
+
+const NO_TAKEOVER: &str = "no_takeover";
+const SELF_ABORT: &str = "self_abort";
+const CHECK_IN_TRIGGER: &str = "check_in_trigger";
+const IF_IN_SELECTOR: &str = "if_in_selector";
+const WHEN_IN_REACTIVE: &str = "when_in_reactive";
+const WAIT_IN_REACTIVE: &str = "wait_in_reactive";
+const UNSHARED_COOLDOWN: &str = "unshared_cooldown";
+const PARALLEL_ASSIGNMENT: &str = "parallel_assignment";
+const UNUSED: &str = "unused";
+const UNREACHABLE: &str = "unreachable";
+const UNKNOWN_WARNING: &str = "unknown_warning";
+
+const ALL: [&str; 11] = [
+    NO_TAKEOVER,
+    SELF_ABORT,
+    CHECK_IN_TRIGGER,
+    IF_IN_SELECTOR,
+    WHEN_IN_REACTIVE,
+    WAIT_IN_REACTIVE,
+    UNSHARED_COOLDOWN,
+    PARALLEL_ASSIGNMENT,
+    UNUSED,
+    UNREACHABLE,
+    UNKNOWN_WARNING,
+];
+
+pub(crate) fn lint(
+    bytecode: &Bytecode,
+    checked: &Checked,
+    sources: &Sources,
+    files: &[Parsed<'_>],
+    report: &mut Report,
+) {
+    let module = bytecode.module();
+    let mut parents: Vec<Option<NodeId>> = vec![None; module.nodes.len()];
+    for node in (0..module.nodes.len()).map(NodeId::new) {
+        module.children(node).for_each(|child| parents[child.index()] = Some(node));
+    }
+    let mut linter = Linter { bytecode, module, sources, parents, warnings: BTreeMap::new() };
+    linter.takeovers();
+    linter.shapes();
+    linter.assignments();
+    linter.unreachable();
+    linter.unused(checked);
+
+    let allowed = linter.read_allowances(files);
+    for ((span, lint), warning) in linter.warnings {
+        if !allowed.contains(&(sources.line(span), lint)) {
+            report.push(warning);
+        }
+    }
+}
+
+struct Linter<'a> {
+    bytecode: &'a Bytecode,
+    module: &'a Module,
+    sources: &'a Sources,
+    parents: Vec<Option<NodeId>>,
+    /// A node that is expanded many times gets each warning once.
+    warnings: BTreeMap<(Span, &'static str), Draft>,
+}
+
+impl<'a> Linter<'a> {
+    fn warn(
+        &mut self,
+        lint: &'static str,
+        span: Span,
+        message: impl Into<String>,
+        explain: impl FnOnce(Draft) -> Draft,
+    ) {
+        self.warnings
+            .entry((span, lint))
+            .or_insert_with(|| explain(Draft::warning(lint, span, message)));
+    }
+
+    fn nodes(&self) -> impl DoubleEndedIterator<Item = NodeId> + use<> {
+        (0..self.module.nodes.len()).map(NodeId::new)
+    }
+
+    fn span(&self, node: NodeId) -> Span {
+        self.module.spans[node.index()]
+    }
+
+    fn parent(&self, node: NodeId) -> Option<NodeId> {
+        self.parents[node.index()]
+    }
+
+    fn is_last(&self, node: NodeId) -> bool {
+        self.parent(node).is_none_or(|parent| self.module[parent].end == self.module[node].end)
+    }
+
+    /// The node itself, or what is inside if it only calls a tree or declares locals.
+    fn unwrapped(&self, mut node: NodeId) -> NodeId {
+        while matches!(self.module[node].op, NodeOp::Tree(_) | NodeOp::Scope) {
+            node = node.body();
+        }
+        node
+    }
+
+    /// What stands between the brackets of a node, to quote in advice.
+    fn arguments(&self, node: NodeId) -> &'a str {
+        const LONGEST: usize = 50;
+        let inside = self
+            .sources
+            .text(self.span(node))
+            .split_once('(')
+            .and_then(|(_, rest)| rest.strip_suffix(')'));
+        inside.filter(|text| text.len() <= LONGEST && !text.contains('\n')).unwrap_or("…")
+    }
+}

@@ -1,0 +1,31 @@
+//! Warns of declarations that nothing names.
+
+use super::{Linter, UNUSED};
+use crate::check::Checked;
+use crate::source::MAIN_FILE;
+
+impl Linter<'_> {
+    /// An imported file is a library, and so is a file in which no agent can start: what they
+    /// declare is there for others.
+    pub(super) fn unused(&mut self, checked: &Checked) {
+        let starts: std::collections::HashSet<&str> = self.bytecode.trees().collect();
+        for symbol in &checked.symbols.all {
+            let is_offered = symbol.is_top_level
+                && (symbol.span.file != MAIN_FILE
+                    || self.module.default_tree.is_none()
+                    || starts.contains(&*symbol.name));
+            if symbol.uses.is_empty() && !is_offered && !symbol.name.starts_with('_') {
+                self.warn(
+                    UNUSED,
+                    symbol.span,
+                    format!("the {} `{}` is never used", symbol.sort, symbol.name),
+                    |warning| {
+                        warning.help(
+                            "remove it, or keep it with `// bt: allow(unused)` on the line above",
+                        )
+                    },
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! Reads and parses a file and, once each, the files that it imports.
+
+use std::collections::{HashSet, VecDeque};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use bt_grammar::ast::{self, DeclarationKind};
+use bt_grammar::{Arena, EncodingError, Token};
+use bt_vm::internal::{FileId, Span};
+use bt_vm::{Limit, Limits};
+use unicode_normalization::UnicodeNormalization;
+
+use crate::diagnostic::{Draft, Report};
+use crate::loader::{Loader, normalize};
+use crate::source::{Source, Sources, span_in};
+
+/// A file's syntax tree.
+pub(crate) struct Parsed<'a> {
+    pub id: FileId,
+    pub file: ast::File<'a>,
+    /// The names on lines with syntax errors. One that is not declared may have been meant to be.
+    pub doubtful: Vec<&'a str>,
+}
+
+struct Wanted {
+    path: PathBuf,
+    name: PathBuf,
+    import: Option<Span>,
+}
+
+/// The main file comes first, and is in the sources even if it cannot be read.
+pub(crate) fn load<'a>(
+    path: &Path,
+    loader: &dyn Loader,
+    arena: &'a Arena,
+    limits: &Limits,
+    report: &mut Report,
+) -> (Sources, Vec<Parsed<'a>>) {
+    let mut loading = Loading { loader, limits, report, sources: Sources::default(), bytes: 0 };
+    let mut files = Vec::new();
+    let mut seen = HashSet::new();
+    let name = path.file_name().unwrap_or_default().into();
+    let mut queue = VecDeque::from([Wanted { path: path.into(), name, import: None }]);
+
+    while let Some(wanted) = queue.pop_front() {
+        if !seen.insert(loader.identify(&wanted.path)) {
+            continue;
+        }
+        let Some(id) = loading.read(&wanted) else {
+            loading.report.is_incomplete = true;
+            continue;
+        };
+        let parsed = loading.parse(id, arena);
+        for declaration in parsed.file.declarations {
+            if let DeclarationKind::Import { path, span } = declaration.kind {
+                queue.extend(loading.import(&wanted, path, span_in(id, span)));
+            }
+        }
+        files.push(parsed);
+    }
+    (loading.sources, files)
+}
+
+struct Loading<'l> {
+    loader: &'l dyn Loader,
+    limits: &'l Limits,
+    report: &'l mut Report,
+    sources: Sources,
+    bytes: u64,
+}
+
+impl Loading<'_> {
+    fn read(&mut self, wanted: &Wanted) -> Option<FileId> {
+        let shown =
+            if wanted.import.is_some() { normalize(&wanted.path) } else { wanted.path.clone() };
+        let name: Vec<String> =
+            wanted.name.iter().map(|part| part.to_string_lossy().nfc().collect()).collect();
+        let source = |text: &str| Source::new(shown.clone(), &name.join("/"), text);
+
+        let fault = match self.loader.read(&wanted.path).map(|bytes| bt_grammar::decode(&bytes)) {
+            Ok(Ok(decoded)) => {
+                self.bytes += decoded.text.len() as u64;
+                match self.limits.check(Limit::SourceBytes, self.bytes) {
+                    Ok(()) => return Some(self.sources.add(source(&decoded.text))),
+                    Err(over) => format!("`{}` takes the program {over}", shown.display()),
+                }
+            }
+            Ok(Err(error)) => {
+                let file = self.sources.add(source(&format!("{}\u{fffd}", error.before)));
+                let start = error.before.len() as u32;
+                let at = Span { file, start, end: start + '\u{fffd}'.len_utf8() as u32 };
+                self.report.push(
+                    Draft::error(at, error.to_string())
+                        .label("the first byte that is not")
+                        .help(EncodingError::HELP),
+                );
+                return None;
+            }
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                format!("cannot read `{}`: there is no such file", shown.display())
+            }
+            Err(error) => format!("cannot read `{}`: {error}", shown.display()),
+        };
+        match wanted.import {
+            Some(import) => {
+                self.report.push(
+                    Draft::error(import, fault)
+                        .help("the path of an import is relative to the file that holds it"),
+                );
+                self.sources.missing.push(shown);
+            }
+            None => {
+                let file = self.sources.add(source(""));
+                self.report.push(Draft::about_file(file, fault));
+            }
+        }
+        None
+    }
+
+    fn parse<'a>(&mut self, id: FileId, arena: &'a Arena) -> Parsed<'a> {
+        let text = &*arena.alloc_str(&self.sources[id].text);
+        let parsed = bt_grammar::parse(text, arena);
+        let mut doubtful = Vec::new();
+        for error in parsed.errors {
+            let lines = &self.sources[id].lines;
+            let line = lines.range(lines.line(error.span.start));
+            let first =
+                parsed.tokens.partition_point(|lexeme| (lexeme.span.start as usize) < line.start);
+            let on_line = parsed.tokens[first..]
+                .iter()
+                .take_while(|lexeme| (lexeme.span.start as usize) < line.end);
+            doubtful.extend(on_line.filter_map(|lexeme| {
+                if let Token::Name(name) = lexeme.token { Some(name) } else { None }
+            }));
+            self.report.syntax_error(&self.sources, id, error);
+        }
+        Parsed { id, file: parsed.file, doubtful }
+    }
+
+    fn import(&mut self, from: &Wanted, written: &str, span: Span) -> Option<Wanted> {
+        let relative = written.replace('\\', "/");
+        if relative.starts_with('/') || relative.get(1..3) == Some(":/") {
+            let help =
+                "write it from the folder of this file, so that the program builds on any machine";
+            self.report
+                .push(Draft::error(span, "the path of an import must be relative").help(help));
+            self.report.is_incomplete = true;
+            return None;
+        }
+        let beside = |file: &Path, path: &str| file.parent().unwrap_or(Path::new("")).join(path);
+        let mut path = beside(&from.path, &relative);
+        // Strings are composed, and some file systems store their names decomposed.
+        if !relative.is_ascii() && self.loader.read(&path).is_err() {
+            let decomposed = beside(&from.path, &relative.nfd().collect::<String>());
+            if self.loader.read(&decomposed).is_ok() {
+                path = decomposed;
+            }
+        }
+        Some(Wanted { path, name: normalize(&beside(&from.name, &relative)), import: Some(span) })
+    }
+}

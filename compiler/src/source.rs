@@ -1,0 +1,65 @@
+//! The text of a program's files.
+
+use std::ops::Index;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use bt_grammar::{Lines, ast};
+use bt_vm::internal::{FileId, Span};
+
+#[derive(Debug, Default)]
+pub(crate) struct Sources {
+    pub files: Vec<Source>,
+    /// Imports that could not be read.
+    pub missing: Vec<PathBuf>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Source {
+    /// As the user would name it from where the compiler runs.
+    pub path: PathBuf,
+    /// From the main file's folder: the same on any machine.
+    pub name: Arc<str>,
+    pub text: Arc<str>,
+    pub lines: Lines,
+}
+
+impl Source {
+    pub fn new(path: PathBuf, name: &str, text: &str) -> Self {
+        Self { path, name: name.into(), text: text.into(), lines: Lines::new(text) }
+    }
+}
+
+impl Sources {
+    pub fn add(&mut self, source: Source) -> FileId {
+        self.files.push(source);
+        FileId::new(self.files.len() - 1)
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        self.files.iter().map(|file| &file.path).chain(&self.missing)
+    }
+
+    pub fn text(&self, span: Span) -> &str {
+        &self[span.file].text[span.start as usize..span.end as usize]
+    }
+
+    /// The file and the line, from 0, where a span starts.
+    pub fn line(&self, span: Span) -> (FileId, usize) {
+        (span.file, self[span.file].lines.line(span.start))
+    }
+}
+
+impl Index<FileId> for Sources {
+    type Output = Source;
+
+    fn index(&self, file: FileId) -> &Source {
+        &self.files[file.index()]
+    }
+}
+
+pub(crate) const MAIN_FILE: FileId = FileId(0);
+
+pub(crate) fn span_in(file: FileId, span: ast::Span) -> Span {
+    Span { file, start: span.start, end: span.end }
+}
