@@ -1,0 +1,38 @@
+//! `bt bind`.
+
+use std::path::PathBuf;
+
+use bt_compiler::Language;
+
+use crate::failure::{Failure, Outcome};
+use crate::{files, terminal};
+
+/// Generate typed glue for a host from a program's declarations
+#[derive(clap::Args)]
+pub struct Bind {
+    /// The .bt file
+    file: PathBuf,
+    /// The host's language
+    #[arg(long, value_enum)]
+    lang: Lang,
+    /// Where to write the glue
+    #[arg(short, long, value_name = "OUT")]
+    output: PathBuf,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Lang {
+    Rust,
+}
+
+impl Bind {
+    pub fn run(self) -> Outcome {
+        let compilation = files::compile(&self.file);
+        terminal::show_diagnostics(compilation.diagnostics());
+        let language = match self.lang {
+            Lang::Rust => Language::Rust,
+        };
+        let glue = compilation.glue(language).ok_or(Failure::Reported)?;
+        files::write_output(&self.output, glue.as_bytes(), compilation.files())
+    }
+}

@@ -1,0 +1,112 @@
+//! Reads programs, and writes files so that a failure leaves the old one whole.
+
+use std::fs;
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use bt_compiler::{Compilation, Compiler, FileSystem};
+use bt_vm::Bytecode;
+
+use crate::failure::{Failure, Outcome};
+use crate::terminal;
+
+pub fn compile(path: &Path) -> Compilation {
+    Compiler::new().compile(path, &FileSystem::new())
+}
+
+/// A program from source or from bytecode, whichever the file holds.
+pub struct Loaded {
+    pub bytecode: Outcome<Bytecode>,
+    /// Every file that it was read from, or that was looked for.
+    pub files: Vec<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Warnings {
+    Show,
+    Hide,
+}
+
+pub fn load(path: &Path, warnings: Warnings) -> Loaded {
+    if is_bytecode(path) {
+        let bytecode = read(path).and_then(|bytes| {
+            Bytecode::from_bytes(&bytes).map_err(|error| Failure::about(path, error))
+        });
+        return Loaded { bytecode, files: vec![path.into()] };
+    }
+    let compilation = compile(path);
+    if warnings == Warnings::Show && compilation.bytecode().is_some() {
+        terminal::show_diagnostics(compilation.diagnostics());
+    }
+    let files = compilation.files().map(PathBuf::from).collect();
+    Loaded { bytecode: compilation.into_result().map_err(Failure::from), files }
+}
+
+pub fn is_bytecode(path: &Path) -> bool {
+    let mut magic = [0; 4];
+    let has_magic = path.is_file()
+        && fs::File::open(path).and_then(|mut file| file.read_exact(&mut magic)).is_ok()
+        && magic == *b"\0btc";
+    has_magic || path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("btc"))
+}
+
+pub fn read(path: &Path) -> Outcome<Vec<u8>> {
+    let cause = match fs::metadata(path) {
+        Ok(metadata) if metadata.is_dir() => "it is a folder".into(),
+        Ok(metadata) if !metadata.is_file() => "it is not a regular file".into(),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => "there is no such file".into(),
+        _ => match fs::read(path) {
+            Ok(bytes) => return Ok(bytes),
+            Err(error) => error.to_string(),
+        },
+    };
+    Err(Failure::Message(format!("cannot read `{}`: {cause}", path.display())))
+}
+
+/// Writes what was made from `sources`, none of which it may replace.
+pub fn write_output<'a>(
+    path: &Path,
+    bytes: &[u8],
+    mut sources: impl Iterator<Item = &'a Path>,
+) -> Outcome {
+    if let Ok(target) = path.canonicalize()
+        && sources.any(|source| source.canonicalize().is_ok_and(|source| source == target))
+    {
+        return Err(Failure::about(
+            path,
+            "the output would overwrite a source file; choose another name",
+        ));
+    }
+    write(path, bytes)
+}
+
+/// The new file appears whole or not at all.
+pub fn write(path: &Path, bytes: &[u8]) -> Outcome {
+    replace(path, bytes)
+        .map_err(|error| Failure::Message(format!("cannot write `{}`: {error}", path.display())))
+}
+
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let existing = fs::metadata(path).ok();
+    // A device or a pipe cannot be replaced, and a folder must give its own error.
+    if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+        return fs::write(path, bytes);
+    }
+    // A link stays a link.
+    let path = path.canonicalize().unwrap_or_else(|_| path.into());
+    let folder =
+        path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    if !folder.is_dir() {
+        return Err(io::Error::new(io::ErrorKind::NotFound, "its folder does not exist"));
+    }
+    // Unlike a plain temporary file, this one gets the permissions of any new file.
+    let mut file = tempfile::Builder::new()
+        .prefix(".bt-")
+        .make_in(folder, |path| fs::File::create_new(path))?;
+    file.write_all(bytes)?;
+    if let Some(existing) = existing {
+        file.as_file().set_permissions(existing.permissions())?;
+    }
+    file.as_file().sync_all()?;
+    file.persist(path).map(drop).map_err(|error| error.error)
+}

@@ -1,0 +1,106 @@
+//! What a step expects, and how what happened differs from it.
+
+use std::ops::Range;
+
+use bt_vm::{Status, Value};
+use similar::{Algorithm, ChangeTag};
+
+use super::{Fault, Happening, Path, Player};
+use crate::terminal::printable;
+
+#[derive(Default)]
+pub struct Expect {
+    pub(super) status: Option<Expected<Status>>,
+    pub(super) calls: Option<Expected<Vec<String>>>,
+    pub(super) logs: Option<Expected<Vec<String>>>,
+    pub(super) vars: Vec<Expected<(Path, Value)>>,
+}
+
+pub(super) struct Expected<T> {
+    pub value: T,
+    pub span: Option<Range<usize>>,
+}
+
+impl<T> Expected<T> {
+    pub fn at(item: &toml_edit::Item, value: T) -> Self {
+        Self { value, span: item.span() }
+    }
+}
+
+impl Expect {
+    /// Whether the happenings of the whole step must be kept until its end.
+    pub fn needs_happenings(&self) -> bool {
+        self.calls.is_some() || self.logs.is_some()
+    }
+
+    /// Compares at the end of the step with this number.
+    pub fn differences(&self, step: usize, player: &mut Player) -> Vec<Fault> {
+        let (mut calls, mut logs) = (Vec::new(), Vec::new());
+        for happening in player.take_happenings() {
+            match happening {
+                Happening::Call { kind, name, .. } => calls.push(format!("{} {name}", kind.verb())),
+                Happening::Log(line) => logs.push(line),
+                _ => {}
+            }
+        }
+        let mut faults = Vec::new();
+        let mut differs = |span: &Option<Range<usize>>, what: String, help: Option<String>| {
+            faults.push(Fault {
+                help,
+                ..Fault::new(
+                    span.clone(),
+                    format!("step {step}, after tick {}: {what}", player.ticks),
+                )
+            });
+        };
+
+        if let Some(Expected { value, span }) =
+            self.status.as_ref().filter(|status| Some(status.value) != player.status)
+        {
+            let found = player
+                .status
+                .map_or("there has been no tick".into(), |status| format!("it is {status}"));
+            differs(span, format!("expected the status {value}, but {found}"), None);
+        }
+        for (noun, expected, found) in [("calls", &self.calls, calls), ("logs", &self.logs, logs)] {
+            if let Some(Expected { value, span }) =
+                expected.as_ref().filter(|expected| expected.value != found)
+            {
+                differs(span, format!("the {noun} differ"), Some(difference(value, &found)));
+            }
+        }
+        for Expected { value: (path, expected), span } in &self.vars {
+            let found = player.value(path).unwrap_or(Value::None);
+            // NaN is not equal to itself, but is what it is expected to be.
+            if found != *expected && format!("{found:?}") != format!("{expected:?}") {
+                differs(
+                    span,
+                    format!("expected `{path}` to be {expected}, but it is {found}"),
+                    None,
+                );
+            }
+        }
+        faults
+    }
+}
+
+fn difference(expected: &[String], found: &[String]) -> String {
+    const MOST_LINES: usize = 60;
+    let changes = similar::capture_diff_slices(Algorithm::Myers, expected, found);
+    let mut lines =
+        changes.iter().flat_map(|change| change.iter_changes(expected, found)).map(|change| {
+            let sign = match change.tag() {
+                ChangeTag::Equal => ' ',
+                ChangeTag::Delete => '-',
+                ChangeTag::Insert => '+',
+            };
+            format!("\n{sign} {}", printable(&change.value()))
+        });
+    let same_start =
+        expected.iter().zip(found).take_while(|(expected, found)| expected == found).count();
+    let skipped = same_start.saturating_sub(MOST_LINES / 4);
+    let shown: String = lines.by_ref().skip(skipped).take(MOST_LINES).collect();
+    let [before, after] =
+        [skipped > 0, lines.next().is_some()].map(|is_cut| if is_cut { "\n  …" } else { "" });
+    format!("`-` was expected but did not happen, and `+` happened instead{before}{shown}{after}")
+}

@@ -1,0 +1,191 @@
+//! The host that a scenario plays: it answers as told, and notes what happens.
+
+use std::collections::HashMap;
+
+use bt_vm::internal::{Leaf as Declared, Role};
+use bt_vm::{
+    Answer, Binding, Cause, Change, Dispatch, Leaf, Log, Node, Observation, Request, RunId, Status,
+    Unbound, Value,
+};
+
+use super::{Reply, Writes};
+use crate::source_map::{SourceMap, label};
+
+/// Binds any leaf, to be looked up by name when it is called.
+#[derive(Clone, Copy)]
+pub struct Script;
+
+#[derive(Default)]
+pub struct Stage {
+    pub answers: HashMap<String, Reply>,
+    pub writes: HashMap<String, Writes>,
+    /// For each running action, how many times it has been ticked.
+    pub runs: HashMap<RunId, usize>,
+    pub happenings: Vec<Happening>,
+    pub source_map: SourceMap,
+}
+
+pub enum Happening {
+    /// A call of an action. A halt has no result, and may have a reason.
+    Call {
+        kind: CallKind,
+        name: String,
+        arguments: Vec<Value>,
+        result: Option<Status>,
+        reason: Option<String>,
+    },
+    /// A leaf that is not the host's, such as a `wait`, was halted.
+    Abandoned {
+        node: String,
+        reason: String,
+    },
+    /// A `check`, or a condition as a node, has answered.
+    Tested {
+        node: String,
+        status: Status,
+    },
+    Log(String),
+    /// The scenario did something.
+    Host(String),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum CallKind {
+    Start,
+    Tick,
+    Halt,
+}
+
+impl CallKind {
+    pub fn verb(self) -> &'static str {
+        match self {
+            Self::Start => "start",
+            Self::Tick => "tick",
+            Self::Halt => "halt",
+        }
+    }
+}
+
+impl Binding for Script {
+    fn bind(&self, leaf: Leaf<'_>) -> Result<u32, Unbound> {
+        ().bind(leaf)
+    }
+}
+
+fn declared<'a>(request: &Request<'a>) -> &'a Declared {
+    &request.leaf().module().leaves[request.leaf().index()]
+}
+
+impl Stage {
+    fn write(&self, request: &mut Request<'_>) {
+        let leaf = declared(request);
+        for (name, value) in self.writes.get(&*leaf.name).into_iter().flatten() {
+            if let Some(index) =
+                leaf.parameters.iter().position(|parameter| *parameter.name == **name)
+            {
+                // The value fits the leaf that it was read for. Another program's leaf of the
+                // same name may differ, and is then left alone.
+                request.set(index, value.clone()).ok();
+            }
+        }
+    }
+
+    fn reason(&mut self, cause: Cause, by: Option<Node<'_>>) -> String {
+        let by = by.map(|node| self.source_map.cite(node)).unwrap_or_default();
+        match cause {
+            Cause::GuardFailed => format!("{by} turned false"),
+            Cause::TakenOver => format!("{by} took over"),
+            Cause::RaisedAgain => format!("the event of {by} was raised again"),
+            Cause::TimedOut => format!("{by} ran out"),
+            Cause::Displaced => format!("an earlier child of {by} displaced it"),
+            Cause::Decided => format!("{by} was decided"),
+            Cause::Outscored => format!("it lost its place to {by}"),
+            Cause::MissingArgument => "an argument became none".into(),
+            Cause::Reloaded => "the edited program has no place for it".into(),
+            _ => "the host halted the agent".into(),
+        }
+    }
+}
+
+impl Dispatch<Stage> for Script {
+    fn act(&self, stage: &mut Stage, request: &mut Request<'_>) -> Status {
+        let (leaf, call) = (declared(request), request.call());
+        let ticks = if call.is_start() {
+            0
+        } else {
+            stage.runs.get(&call.run()).map_or(1, |ticks| ticks + 1)
+        };
+        stage.runs.insert(call.run(), ticks);
+        let status = match stage.answers.get(&*leaf.name) {
+            Some(Reply::Action(answers)) => answers[ticks.min(answers.len() - 1)],
+            _ => Status::Success,
+        };
+        let kind = if call.is_start() { CallKind::Start } else { CallKind::Tick };
+        let arguments = (0..leaf.parameters.len()).map(|index| request.get(index)).collect();
+        stage.happenings.push(Happening::Call {
+            kind,
+            name: leaf.name.to_string(),
+            arguments,
+            result: Some(status),
+            reason: None,
+        });
+        stage.write(request);
+        status
+    }
+
+    fn halt(&self, stage: &mut Stage, request: &mut Request<'_>) {
+        let name = request.leaf().name().into();
+        stage.happenings.push(Happening::Call {
+            kind: CallKind::Halt,
+            name,
+            arguments: Vec::new(),
+            result: None,
+            reason: None,
+        });
+    }
+
+    fn ask(&self, stage: &mut Stage, request: &mut Request<'_>) -> bool {
+        stage.write(request);
+        matches!(stage.answers.get(request.leaf().name()), Some(Reply::Condition(true)))
+    }
+
+    fn query(&self, stage: &mut Stage, request: &mut Request<'_>) -> Answer {
+        match (stage.answers.get(request.leaf().name()), declared(request).role) {
+            (Some(Reply::Query(value)), _) => request.answer(value.clone()),
+            (_, Role::Query(result)) => {
+                request.answer(request.leaf().module().value(result.kind, result.default_value()))
+            }
+            _ => Answer::NONE,
+        }
+    }
+
+    fn log(&self, stage: &mut Stage, log: Log<'_>) {
+        stage.happenings.push(Happening::Log(log.to_string()));
+    }
+
+    fn observe(&self, stage: &mut Stage, Observation { node, change, .. }: Observation<'_>) {
+        use bt_vm::internal::{NodeId, NodeOp};
+        let (module, id) = (node.module(), NodeId::new(node.index()));
+        let role =
+            if let NodeOp::Call(leaf) = module[id].op { Some(module[leaf].role) } else { None };
+        match change {
+            Change::Halted { cause, by } if module.children(id).next().is_none() => {
+                let why = stage.reason(cause, by);
+                match stage.happenings.last_mut() {
+                    Some(Happening::Call { reason, .. }) if role == Some(Role::Action) => {
+                        *reason = Some(why)
+                    }
+                    _ => stage
+                        .happenings
+                        .push(Happening::Abandoned { node: label(node), reason: why }),
+                }
+            }
+            Change::Ended(status)
+                if role == Some(Role::Condition) || module[id].op == NodeOp::Check =>
+            {
+                stage.happenings.push(Happening::Tested { node: label(node), status });
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,54 @@
+//! Names nodes for people, by their source text and line.
+
+use std::collections::HashMap;
+
+use bt_grammar::Lines;
+use bt_vm::Node;
+use bt_vm::internal::Module;
+
+use crate::terminal::printable;
+
+/// Finds lines without counting through the file each time.
+#[derive(Default)]
+pub struct SourceMap {
+    /// By the address of a file's text. The texts are kept, so that no address is used twice.
+    files: HashMap<usize, (std::sync::Arc<str>, Lines)>,
+}
+
+impl SourceMap {
+    /// The path and line of a node, such as `guard.bt:12`, and the text of that line.
+    pub fn locate<'m>(&mut self, module: &'m Module, node: usize) -> Option<(String, &'m str)> {
+        let span = module.spans.get(node)?;
+        let file = &module[span.file];
+        let (_, lines) = self
+            .files
+            .entry(file.text.as_ptr().addr())
+            .or_insert_with(|| (file.text.clone(), Lines::new(&file.text)));
+        let line = lines.line(span.start);
+        Some((
+            format!("{}:{}", printable(&file.path), line + 1),
+            file.text[lines.range(line)].trim(),
+        ))
+    }
+
+    /// `` `when(health < 20)` at guard.bt:12 ``.
+    pub fn cite(&mut self, node: Node<'_>) -> String {
+        match self.locate(node.module(), node.index()) {
+            Some((place, _)) => format!("`{}` at {place}", label(node)),
+            None => format!("`{}`", label(node)),
+        }
+    }
+}
+
+/// A node's head on one line, or its name if that is not to be had.
+pub fn label(node: Node<'_>) -> String {
+    let text = node.source().map(|source| source.text()).filter(|text| *text != "{");
+    shortened(text.unwrap_or(node.name()), 60)
+}
+
+/// Text on one line, of at most so many characters.
+pub fn shortened(text: &str, most: usize) -> String {
+    let mut characters = text.split_whitespace().flat_map(|word| word.chars().chain([' ']));
+    let start: String = characters.by_ref().take(most + 1).collect();
+    printable(start.trim_end()) + if characters.next().is_some() { "…" } else { "" }
+}

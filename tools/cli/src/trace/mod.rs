@@ -1,0 +1,46 @@
+//! Prints what happens in a run, for people or as JSON lines.
+
+mod jsonl;
+mod text;
+
+use std::io::Write;
+
+use crate::failure::Outcome;
+use crate::scenario::Player;
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Format {
+    /// For people
+    Text,
+    /// One JSON object for each tick
+    Jsonl,
+}
+
+pub struct Printer<W> {
+    pub out: W,
+    text: Option<text::Text>,
+}
+
+impl<W: Write> Printer<W> {
+    /// `is_brief` leaves out of the text the ticks that are like the one before.
+    pub fn new(format: Format, out: W, player: &Player, is_brief: bool) -> Self {
+        Self { out, text: (format == Format::Text).then(|| text::Text::new(player, is_brief)) }
+    }
+
+    pub fn tick(&mut self, player: &mut Player) -> Outcome {
+        let happenings = player.take_happenings();
+        Ok(match &mut self.text {
+            Some(text) => text.tick(&mut self.out, player, &happenings)?,
+            None => writeln!(self.out, "{}", jsonl::line(player, &happenings))?,
+        })
+    }
+
+    /// Shows what has happened since the last tick, if the format has a place for it.
+    pub fn finish(mut self, player: &mut Player) -> Outcome {
+        let happenings = player.take_happenings();
+        if self.text.is_some() && !happenings.is_empty() {
+            write!(self.out, "after the last tick\n{}", text::lines(&happenings))?;
+        }
+        Ok(self.out.flush()?)
+    }
+}
