@@ -63,7 +63,10 @@ impl Loader for FileSystem {
                 return Err(io::Error::new(io::ErrorKind::IsADirectory, "it is a folder"));
             }
             _ => {
-                return Err(io::Error::new(io::ErrorKind::InvalidInput, "it is not a regular file"));
+                return Err(io::Error::new(
+                    io::ErrorKind::InvalidInput,
+                    "it is not a regular file",
+                ));
             }
         }
         let mut bytes = Vec::new();

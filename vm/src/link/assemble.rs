@@ -67,6 +67,7 @@ impl Graph {
             let to = self.resolve(point);
             if to.is_exit() || to == entry || core::mem::replace(&mut taken[to.index()], true) {
                 self.labels[point.index()] = Label::Op { op: Op::Jump { to }, next: None, origin };
+                taken[point.index()] = true;
             }
         }
     }

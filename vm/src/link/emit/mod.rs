@@ -14,6 +14,7 @@ mod decorators;
 mod forks;
 mod leaves;
 
+use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 
 use super::assemble::{Graph, Label};
@@ -70,6 +71,8 @@ pub(super) struct Emitter<'a> {
     terms: &'a [Term],
     options: &'a LinkOptions<'a>,
     queue: Vec<(NodeId, Pc, Exits)>,
+    /// Stands for the one point below a node, before that has been emitted.
+    implied: BTreeMap<NodeId, Pc>,
     /// The node being emitted.
     node: NodeId,
     output: Output<'a>,
@@ -98,7 +101,7 @@ pub(super) fn emit<'a>(
         routes: PerNode::new(module, root),
         points: Vec::new(),
     };
-    let queue = Vec::new();
+    let (queue, implied) = (Vec::new(), BTreeMap::new());
     let mut emitter = Emitter {
         bytecode,
         module,
@@ -108,6 +111,7 @@ pub(super) fn emit<'a>(
         terms,
         options,
         queue,
+        implied,
         node: root,
         output,
     };
@@ -216,6 +220,7 @@ impl Emitter<'_> {
             Word::Implied(owner) => {
                 let implied = self.implied_point(owner);
                 self.output.graph.bind(implied, point);
+                self.output.routes[owner].implied_point = Some(point);
                 exits.suspended
             }
         }
@@ -240,8 +245,7 @@ impl Emitter<'_> {
     }
 
     fn implied_point(&mut self, owner: NodeId) -> Pc {
-        let Output { graph, routes, .. } = &mut self.output;
-        *routes[owner].implied_point.get_or_insert_with(|| graph.add(Label::Unbound))
+        *self.implied.entry(owner).or_insert_with(|| self.output.graph.add(Label::Unbound))
     }
 
     fn halt(&mut self, child: NodeId, cause: Cause, next: Pc) -> Pc {

@@ -1,0 +1,87 @@
+//! Properties that hold for every program, tried on seeded random programs and host scripts.
+//!
+//! `BT_CASES=20` tries twenty times as many.
+
+mod crowds;
+mod generate;
+mod machine;
+mod model;
+mod state;
+mod walker;
+mod world;
+
+use std::collections::BTreeSet;
+
+use bt_vm::{Duration, Status};
+use machine::{Case, OBSERVED, OPTIMIZED, PLAIN, Solo};
+use walker::Walker;
+use world::World;
+
+const FRAMES: usize = 40;
+
+/// Each test starts from its own seed, so together they see more programs.
+fn cases(first: u64, count: u64) -> impl Iterator<Item = Case> {
+    let factor = std::env::var("BT_CASES")
+        .map_or(1.0, |factor| factor.parse::<f64>().expect("BT_CASES is a number"));
+    (0..(count as f64 * factor) as u64).map(move |index| Case::new((first << 32) + index, FRAMES))
+}
+
+#[test]
+fn the_machine_agrees_with_the_walker_however_it_is_linked() {
+    let (mut entered, mut ticks, mut asleep) = (BTreeSet::new(), 0, 0);
+    for case in cases(0, 3000) {
+        let (mut walker, mut world) =
+            (Walker::new(&case.models[0], case.seed), World::new(case.seed));
+        let mut solos = [PLAIN, OPTIMIZED, OBSERVED].map(|options| Solo::new(&case, options));
+        let most_steps = solos[2].agent.program().stats().tick_steps;
+        for (index, frame) in case.frames.iter().enumerate() {
+            let expected = walker.play(frame, &case.models[1], &mut world);
+            ticks += 1;
+            asleep += u32::from(
+                frame.deeds.is_empty()
+                    && solos[1].agent.sleeps_for() > Duration::from_nanos(frame.dt),
+            );
+            for (solo, name) in solos.iter_mut().zip(["plain", "optimized", "observed"]) {
+                assert_eq!(
+                    solo.play(frame),
+                    expected,
+                    "{name}, frame {index} of {:?}",
+                    &case.frames[..=index]
+                );
+            }
+
+            let [plain, optimized, observed] = &mut solos;
+            assert_eq!(
+                [optimized.agent.checksum(), observed.agent.checksum()],
+                [plain.agent.checksum(); 2],
+                "frame {index}"
+            );
+            assert_eq!(optimized.agent.is_running(), expected.status == Status::Running);
+            assert!(std::mem::take(&mut observed.hosts.0[0].entered) <= most_steps);
+            let open = observed.hosts.0[0]
+                .open
+                .iter()
+                .map(|node| node.to_bits())
+                .filter(|node| node >> 32 == 0);
+            let stack = optimized.agent.stack();
+            assert_eq!(
+                stack.iter().map(|node| node.index() as u64).collect::<BTreeSet<_>>(),
+                open.collect(),
+                "frame {index}"
+            );
+            entered.extend(stack.iter().map(|node| node.name().to_owned()));
+        }
+        solos.into_iter().for_each(Solo::finish);
+    }
+
+    let can_run = "act job wait wait_until wait_for running sequence selector reactive_sequence reactive_selector \
+        random_sequence random_selector priority_selector utility_selector parallel race reactive_parallel if tree_1 var \
+        weight score when on invert force_success force_failure repeat retry timeout cooldown limit service finally";
+    let entered: BTreeSet<String> = entered.iter().map(|name| name.replace(' ', "_")).collect();
+    assert_eq!(
+        can_run.split_whitespace().filter(|name| !entered.contains(*name)).collect::<Vec<_>>(),
+        [""; 0],
+        "never seen running"
+    );
+    assert!(asleep * 20 > ticks, "only {asleep} of {ticks} ticks were slept through");
+}

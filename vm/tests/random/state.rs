@@ -1,0 +1,109 @@
+//! Rolling back, saving and reloading, at any tick.
+
+use bt_vm::{Program, Reload, Restore};
+use fastrand::Rng;
+
+use crate::cases;
+use crate::machine::{OPTIMIZED, PLAIN, Solo, compile, leaves};
+
+#[test]
+fn rolling_back_and_replaying_gives_the_same_trace() {
+    for case in cases(2, 400) {
+        let mut solo = Solo::new(&case, OPTIMIZED);
+        let mut snapshot = solo.agent.snapshot();
+        for frames in case.frames.chunks(1 + case.seed as usize % 7) {
+            snapshot.copy_from(&solo.agent).unwrap();
+            let (hosts, checksum) = (solo.hosts.clone(), solo.agent.checksum());
+            let first: Vec<_> = frames.iter().map(|frame| solo.play(frame)).collect();
+
+            solo.agent.copy_from(&snapshot).unwrap();
+            solo.hosts = hosts;
+            assert_eq!(solo.agent.checksum(), checksum);
+            assert_eq!(frames.iter().map(|frame| solo.play(frame)).collect::<Vec<_>>(), first);
+        }
+        solo.finish();
+    }
+}
+
+#[test]
+fn saving_and_restoring_on_every_tick_changes_nothing() {
+    for case in cases(3, 300) {
+        let (mut steady, mut restored) = (Solo::new(&case, OPTIMIZED), Solo::new(&case, OPTIMIZED));
+        let linkings = [case.link(PLAIN), case.link(OPTIMIZED)];
+        for (index, frame) in case.frames.iter().enumerate() {
+            let save = restored.agent.save();
+            assert_eq!(save, steady.agent.save(), "a save does not depend on linking");
+            let [main, guest] = &linkings[index % 2];
+            let restore =
+                Restore::new(main).attached(|_, _| Some(guest.clone()).filter(|_| index % 3 == 0));
+            let (agent, report) = restore.agent(&save, &mut restored.hosts).unwrap();
+            assert_eq!((report.moved, report.halted.len()), (0, 0));
+            restored.hosts.take_in(&report);
+            restored.agent = agent;
+            assert_eq!(restored.play(frame), steady.play(frame), "frame {index}");
+        }
+        restored.finish();
+    }
+}
+
+#[test]
+fn reloading_an_unchanged_program_on_every_tick_changes_nothing() {
+    for case in cases(4, 300) {
+        let (mut steady, mut reloaded) = (Solo::new(&case, OPTIMIZED), Solo::new(&case, OPTIMIZED));
+        let linkings = [case.link(PLAIN), case.link(OPTIMIZED)];
+        for (index, frame) in case.frames.iter().enumerate() {
+            let [main, guest] = &linkings[index % 2];
+            for reload in
+                [Reload::new(reloaded.agent.program(), main), Reload::new(&reloaded.guest, guest)]
+            {
+                let report = reloaded.agent.reload(&reload, &mut reloaded.hosts);
+                assert_eq!(
+                    (&report.halted, &report.lost_variables, &report.emptied_slots),
+                    (&vec![], &vec![], &vec![])
+                );
+                reloaded.hosts.take_in(&report);
+            }
+            reloaded.guest = guest.clone();
+            assert_eq!(reloaded.agent.checksum(), steady.agent.checksum(), "frame {index}");
+            assert_eq!(reloaded.play(frame), steady.play(frame), "frame {index}");
+        }
+    }
+}
+
+/// One agent is reloaded, and a differently linked one goes through a save.
+#[test]
+fn under_random_edits_every_start_has_one_end() {
+    let (mut kept, mut halted) = (0, 0);
+    for mut case in cases(5, 400) {
+        let (mut reloaded, mut restored) = (Solo::new(&case, OPTIMIZED), Solo::new(&case, PLAIN));
+        let mut rng = Rng::with_seed(case.seed);
+        for (index, frame) in case.frames.clone().iter().enumerate() {
+            while rng.u32(..5) == 0 {
+                (0..rng.u32(1..3)).for_each(|_| case.generator.edit(&mut case.models[0]));
+                let bytecode = compile(&case.models[0]);
+                let link = |options| Program::with_options(&bytecode, leaves(), options).unwrap();
+
+                let report = reloaded.agent.reload(
+                    &Reload::new(reloaded.agent.program(), &link(OPTIMIZED)),
+                    &mut reloaded.hosts,
+                );
+                reloaded.hosts.take_in(&report);
+                let (agent, same_report) = Restore::new(&link(PLAIN))
+                    .agent(&restored.agent.save(), &mut restored.hosts)
+                    .unwrap();
+                restored.hosts.take_in(&same_report);
+                restored.agent = agent;
+
+                assert_eq!(
+                    (&same_report.running, &same_report.halted),
+                    (&report.running, &report.halted)
+                );
+                assert_eq!(restored.agent.checksum(), reloaded.agent.checksum(), "frame {index}");
+                (kept, halted) = (kept + report.running.len(), halted + report.halted.len());
+            }
+            assert_eq!(reloaded.play(frame), restored.play(frame), "frame {index}");
+        }
+        [reloaded, restored].into_iter().for_each(Solo::finish);
+    }
+    assert!(halted > 0 && kept > 2 * halted, "{kept} actions went on and {halted} were halted");
+}

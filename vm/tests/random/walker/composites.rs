@@ -1,0 +1,243 @@
+//! The composites, and taking over.
+
+use bt_vm::Status::{self, Failure, Running, Success};
+
+use super::{Agent, Live};
+use crate::model::{Kind, Val};
+use crate::world::World;
+
+impl Live {
+    pub(super) fn sequence(&mut self, agent: &mut Agent, world: &mut World) -> Status {
+        for index in self.run.current.unwrap_or(0)..self.children.len() {
+            self.run.current = Some(index);
+            match self.children[index].tick(agent, world) {
+                Success => {}
+                status => return status,
+            }
+        }
+        Success
+    }
+
+    pub(super) fn selector(&mut self, agent: &mut Agent, world: &mut World) -> Status {
+        let mut first = self.run.current.unwrap_or(0);
+        for earlier in 0..first {
+            let before = self.run.notes[&earlier].clone();
+            let open = self.note_triggers(earlier, agent, world);
+            if open.iter().zip(before).any(|(&is_open, was_open)| is_open && !was_open) {
+                self.halt_children(None, agent, world);
+                first = earlier;
+                break;
+            }
+        }
+        for index in first..self.children.len() {
+            self.run.current = Some(index);
+            match self.children[index].tick(agent, world) {
+                Failure => _ = self.note_triggers(index, agent, world),
+                status => return status,
+            }
+        }
+        Failure
+    }
+
+    /// Says which of a child's triggers are open, and notes that.
+    fn note_triggers(&mut self, index: usize, agent: &mut Agent, world: &World) -> Vec<bool> {
+        let has =
+            |path: &[&Live], wanted: fn(&Kind) -> bool| path.iter().any(|gate| wanted(&gate.kind));
+        let mut triggers = self.children[index].head_paths();
+        triggers.retain(|path| has(path, |kind| matches!(kind, Kind::When(..) | Kind::On(_))));
+        let open: Vec<bool> = triggers
+            .iter()
+            .map(|path| path.iter().all(|gate| gate.gate_passes(agent, world)))
+            .collect();
+        let notes = triggers
+            .iter()
+            .zip(&open)
+            .map(|(path, &is_open)| is_open && !has(path, |kind| matches!(kind, Kind::On(_))));
+        self.run.notes.insert(index, notes.collect());
+        open
+    }
+
+    /// The gates of each head path from this node.
+    fn head_paths(&self) -> Vec<Vec<&Live>> {
+        fn paths<'a>(
+            node: &'a Live,
+            inner: &[&str],
+            mut gates: Vec<&'a Live>,
+        ) -> Vec<Vec<&'a Live>> {
+            let names: Option<Vec<&str>> = match &node.kind {
+                Kind::When(expr, "both" | "lower") | Kind::Limit(expr) => Some(expr.names()),
+                Kind::Cooldown { length, waits: false, .. } => Some(length.names()),
+                Kind::On(_) => Some(Vec::new()),
+                _ => None,
+            };
+            let inner: Vec<&str> =
+                inner.iter().copied().chain(node.locals.iter().map(|(name, _)| &**name)).collect();
+            let followed = match (&node.kind, names) {
+                (_, Some(names)) if names.iter().any(|name| inner.contains(name)) => {
+                    return vec![gates];
+                }
+                (_, Some(_)) => {
+                    gates.push(node);
+                    1
+                }
+                (
+                    Kind::Block
+                    | Kind::Timeout(_)
+                    | Kind::Loop(..)
+                    | Kind::Service(..)
+                    | Kind::Finally(_),
+                    _,
+                ) => 1,
+                (Kind::Composite("sequence" | "reactive sequence"), _) => 1,
+                (Kind::Composite("selector" | "reactive selector"), _) => node.children.len(),
+                _ => return vec![gates],
+            };
+            node.children[..followed]
+                .iter()
+                .flat_map(|child| paths(child, &inner, gates.clone()))
+                .collect()
+        }
+        paths(self, &[], Vec::new())
+    }
+
+    pub(super) fn gate_passes(&self, agent: &mut Agent, world: &World) -> bool {
+        match &self.kind {
+            Kind::When(condition, _) => agent.memory.evaluate(condition, world) == Val::Bool(true),
+            Kind::On(event) => agent.raised[*event] && self.took_event_on != Some(agent.tick),
+            Kind::Limit(count) => {
+                agent.memory.evaluate(count, world).int().is_some_and(|count| self.entries < count)
+            }
+            _ => agent.memory.clock >= self.cool_at(agent),
+        }
+    }
+
+    pub(super) fn reactive(
+        &mut self,
+        goes_on: Status,
+        agent: &mut Agent,
+        world: &mut World,
+    ) -> Status {
+        for index in 0..self.children.len() {
+            let status = self.children[index].tick(agent, world);
+            if status != goes_on {
+                self.halt_children(Some(index), agent, world);
+                return status;
+            }
+        }
+        goes_on
+    }
+
+    pub(super) fn reactive_parallel(&mut self, agent: &mut Agent, world: &mut World) -> Status {
+        if self.children.iter_mut().any(|child| child.tick(agent, world) == Failure) {
+            self.halt_children(None, agent, world);
+            return Failure;
+        }
+        if self.children.iter().any(|child| child.is_running) { Running } else { Success }
+    }
+
+    pub(super) fn parallel(
+        &mut self,
+        needed: usize,
+        tolerated: usize,
+        agent: &mut Agent,
+        world: &mut World,
+    ) -> Status {
+        for index in 0..self.children.len() {
+            if self.run.results.get(&index).is_none_or(|&status| status == Running) {
+                self.run.results.insert(index, self.children[index].tick(agent, world));
+            }
+            let count = |wanted: Status| {
+                self.run.results.values().filter(|&&status| status == wanted).count()
+            };
+            let (has_succeeded, has_failed) =
+                (count(Success) >= needed, count(Failure) > tolerated);
+            if has_succeeded || has_failed {
+                self.halt_children(None, agent, world);
+                return has_succeeded.into();
+            }
+        }
+        Running
+    }
+
+    fn key(&self, agent: &mut Agent, world: &World) -> Option<f32> {
+        let (Kind::Score(key) | Kind::Weight(key)) = &self.kind else { return Some(1.0) };
+        agent.memory.evaluate(key, world).float().filter(|key| !key.is_nan())
+    }
+
+    /// The random and priority composites.
+    pub(super) fn ordered(
+        &mut self,
+        name: &str,
+        is_entry: bool,
+        agent: &mut Agent,
+        world: &mut World,
+    ) -> Status {
+        let (goes_on, is_random) =
+            (Status::from(name == "random sequence"), name.starts_with("random"));
+        if is_entry {
+            self.run.keys = self
+                .children
+                .iter()
+                .map(|child| child.key(agent, world).filter(|&key| !is_random || key > 0.0))
+                .collect();
+        }
+        loop {
+            let mut left: Vec<(usize, f32)> = self
+                .run
+                .keys
+                .iter()
+                .enumerate()
+                .filter_map(|(index, key)| Some((index, (*key)?)))
+                .collect();
+            let index = match self.run.current {
+                Some(index) => index,
+                None if left.is_empty() => return goes_on,
+                None if is_random => agent.memory.draw_weighted(&left),
+                None => {
+                    left.sort_by(|a, b| b.1.partial_cmp(&a.1).unwrap());
+                    left[0].0
+                }
+            };
+            self.run.keys[index] = None;
+            let status = self.children[index].tick(agent, world);
+            self.run.current = Some(index).filter(|_| status == Running);
+            if status != goes_on {
+                return status;
+            }
+        }
+    }
+
+    pub(super) fn utility(
+        &mut self,
+        hysteresis: f32,
+        agent: &mut Agent,
+        world: &mut World,
+    ) -> Status {
+        let is_able = |score: &Live, agent: &mut Agent, world: &World| {
+            score.children[0]
+                .head_paths()
+                .iter()
+                .any(|path| path.iter().all(|gate| gate.gate_passes(agent, world)))
+        };
+        self.run.excluded.resize(self.children.len(), false);
+        let mut ranking = Vec::new();
+        for (index, child) in self.children.iter().enumerate() {
+            let is_able = child.is_running || is_able(child, agent, world);
+            self.run.excluded[index] &= is_able;
+            let key = child.key(agent, world).filter(|_| is_able && !self.run.excluded[index]);
+            ranking.extend(key.map(|key| {
+                (if child.is_running { key + hysteresis } else { key }, child.is_running, index)
+            }));
+        }
+        ranking.sort_by(|a, b| (b.0, b.1).partial_cmp(&(a.0, a.1)).unwrap());
+        for (.., index) in ranking {
+            self.halt_children(Some(index), agent, world);
+            match self.children[index].tick(agent, world) {
+                Failure => self.run.excluded[index] = is_able(&self.children[index], agent, world),
+                status => return status,
+            }
+        }
+        self.halt_children(None, agent, world);
+        Failure
+    }
+}
