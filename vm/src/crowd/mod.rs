@@ -1,5 +1,7 @@
 //! Many agents of one program, side by side in memory.
 
+#[cfg(feature = "rayon")]
+mod parallel;
 mod part;
 mod schedule;
 

@@ -144,7 +144,7 @@ impl<'a, B> Part<'a, B> {
         })
     }
 
-    fn split(self, count: usize) -> (Self, Self) {
+    pub(super) fn split(self, count: usize) -> (Self, Self) {
         let Self { program, first, now, frame, dt, .. } = self;
         let count = count.min(self.due.len());
         let states = self.states.split_at_mut(count * program.code().initial.len());
@@ -226,67 +226,37 @@ impl<'a, B> Part<'a, B> {
         }
     }
 
+    /// Lends every agent without ticking it, asleep or not, and whether or not it is its turn: to
+    /// write blackboards on the thread that then ticks the part.
+    #[inline]
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = AgentMut<'_, B>> {
+        let Self { program, first, now, frame, dt, .. } = *self;
+        let Self { states, guests, due, members, .. } = self;
+        Part { program, states, guests, due, members, first, now, frame, dt }.into_agents()
+    }
+
     #[inline]
     pub(super) fn into_agents(self) -> impl Iterator<Item = AgentMut<'a, B>> {
-        let Self { program, states, mut guests, due, members, now, .. } = self;
+        let Self { program, states, mut guests, due, members, first, now, dt, .. } = self;
         let slots = program.code().slots.len();
         let places =
             states.chunks_exact_mut(program.code().initial.len()).zip(due.iter_mut().zip(members));
         places.enumerate().filter_map(move |(index, (state, (due, member)))| {
             let guests = guests.split_off_mut(..slots)?;
             if *due > IN_TURN {
-                schedule::settle(due, member, state, now);
+                schedule::settle(due, member, state, now - dt);
                 if member.life == Life::Free {
                     return None;
                 }
             }
-            Some(Agent::over(Exclusive { program, state, guests, key: index as u64, path: 0 }))
+            Some(Agent::over(Exclusive {
+                program,
+                state,
+                guests,
+                key: (first + index) as u64,
+                path: 0,
+            }))
         })
-    }
-}
-
-#[cfg(feature = "rayon")]
-impl<B: Send + Sync> Crowd<B> {
-    /// Like [`advance`](Self::advance) and then [`Part::for_each`], on rayon's threads. Each agent
-    /// is lent with the item of `data` at its index.
-    ///
-    /// It fails, and no time passes, if `data` is shorter than the crowd's capacity.
-    pub fn par_for_each<T: Send>(
-        &mut self,
-        dt: impl Into<Duration>,
-        data: &mut [T],
-        turn: impl Fn(AgentMut<'_, B>, Duration, &mut T) + Sync,
-    ) -> Result<(), crate::Error> {
-        /// Enough agents to make a job worth stealing.
-        const SMALLEST_JOB: usize = 2048;
-
-        fn spread<B: Send + Sync, T: Send>(
-            part: Part<'_, B>,
-            data: &mut [T],
-            turn: &(impl Fn(AgentMut<'_, B>, Duration, &mut T) + Sync),
-        ) {
-            let Range { start, end } = part.indices();
-            if end - start <= SMALLEST_JOB {
-                return part.for_each(|agent, dt| {
-                    let item = &mut data[agent.key() as usize - start];
-                    turn(agent, dt, item);
-                });
-            }
-            let half = (end - start) / 2;
-            let (parts, data) = (part.split(half), data.split_at_mut(half));
-            rayon::join(|| spread(parts.0, data.0, turn), || spread(parts.1, data.1, turn));
-        }
-
-        if data.len() < self.capacity() {
-            let message = format_args!(
-                "the crowd has {} places, but there is data for {}",
-                self.capacity(),
-                data.len()
-            );
-            return Err(crate::Error::new(crate::ErrorKind::OutOfRange, message));
-        }
-        spread(self.advance(dt), data, &turn);
-        Ok(())
     }
 }
 

@@ -1,0 +1,155 @@
+//! Runs a workload on bt, through its public API.
+
+use bt_vm::{
+    Agent, AgentId, Binding, Bytecode, Crowd, Dispatch, Duration, Program, StorageMut, Var,
+};
+
+use crate::Runner;
+use crate::workloads::{Effects, Pokes, TICK, Workload, scatter};
+
+/// Links a workload's program.
+pub fn program<W: Workload, B: Binding>(binding: B) -> Program<B> {
+    Bytecode::from_bytes(W::BYTECODE)
+        .and_then(|bytecode| Program::new(&bytecode, binding))
+        .expect("the program fits its host")
+}
+
+#[inline(always)]
+fn tick<W: Workload, B: Dispatch<W>>(
+    world: &mut W,
+    agent: &mut Agent<B, impl StorageMut<B>>,
+    dt: Duration,
+) {
+    world.update();
+    world.write(agent);
+    agent.tick(world, dt);
+}
+
+/// A world whose agent has had its head start.
+fn stagger<W: Workload, B: Dispatch<W>>(
+    index: usize,
+    agent: &mut Agent<B, impl StorageMut<B>>,
+) -> W {
+    let mut world = W::new(index as u32);
+    (0..scatter(index as u32) % W::STAGGER).for_each(|_| tick(&mut world, agent, TICK));
+    world
+}
+
+struct Agents<W, A, F> {
+    worlds: Vec<W>,
+    agents: A,
+    pokes: Pokes,
+    poked: Vec<Var<i32>>,
+    bytes: usize,
+    frame: F,
+}
+
+fn start<W: Workload, A: 'static, B>(
+    program: &Program<B>,
+    (agents, worlds): (A, Vec<W>),
+    frame: impl Fn(&mut A, &mut [W], &mut Pokes, &[Var<i32>]) + 'static,
+) -> Box<dyn Runner> {
+    let poked =
+        W::POKED.iter().map(|name| program.var(name).expect("the program has it")).collect();
+    Box::new(Agents {
+        worlds,
+        agents,
+        pokes: Pokes::default(),
+        poked,
+        bytes: program.stats().agent_bytes,
+        frame,
+    })
+}
+
+impl<W: Workload, A, F: Fn(&mut A, &mut [W], &mut Pokes, &[Var<i32>])> Runner for Agents<W, A, F> {
+    fn frame(&mut self) {
+        (self.frame)(&mut self.agents, &mut self.worlds, &mut self.pokes, &self.poked);
+    }
+
+    fn checksum(&self) -> u32 {
+        Effects::of(&self.worlds)
+    }
+
+    fn bytes_per_agent(&self) -> usize {
+        self.bytes
+    }
+}
+
+fn spawn<W: Workload>(program: &Program<W::Leaves>, count: usize) -> (Crowd<W::Leaves>, Vec<W>) {
+    let mut crowd = Crowd::new(program);
+    (0..count).for_each(|_| _ = crowd.spawn(0));
+    let worlds =
+        crowd.iter_mut().enumerate().map(|(index, mut agent)| stagger(index, &mut agent)).collect();
+    (crowd, worlds)
+}
+
+/// A crowd, with generated glue.
+pub fn crowd<W: Workload>(count: usize) -> Box<dyn Runner> {
+    let program = program::<W, _>(W::Leaves::default());
+    let (crowd, worlds) = spawn::<W>(&program, count);
+    let ids: Vec<AgentId> = crowd.ids().collect();
+    start(&program, (crowd, worlds), move |crowd, worlds, pokes, poked| {
+        if W::POKED.is_empty() {
+            return crowd
+                .iter_mut()
+                .zip(worlds)
+                .for_each(|(mut agent, world)| tick(world, &mut agent, TICK));
+        }
+        pokes.next::<W>(worlds.len(), |agent, variable, value| {
+            crowd
+                .get_mut(ids[agent])
+                .and_then(|mut agent| agent.set(poked[variable], value))
+                .expect("the agent has it");
+        });
+        crowd
+            .advance(TICK)
+            .for_each(|mut agent, dt| tick(&mut worlds[agent.key() as usize], &mut agent, dt));
+    })
+}
+
+/// A crowd on a pool of threads.
+pub fn threaded<W: Workload, const THREADS: usize>(count: usize) -> Box<dyn Runner> {
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(THREADS)
+        .build()
+        .expect("threads can be started");
+    let program = program::<W, _>(W::Leaves::default());
+    start(&program, spawn::<W>(&program, count), move |crowd, worlds, _, _| {
+        let ticked = pool.install(|| {
+            crowd.par_tick(TICK, worlds, |world, agent| {
+                world.update();
+                world.write(agent);
+            })
+        });
+        ticked.expect("there is a world for each agent");
+    })
+}
+
+/// Agents that stand alone, with generated glue.
+pub fn single<W: Workload>(count: usize) -> Box<dyn Runner> {
+    alone::<W, _>(W::Leaves::default(), count)
+}
+
+/// Agents that stand alone, with their leaves bound by name.
+pub fn by_name<W: Workload>(count: usize) -> Box<dyn Runner> {
+    alone::<W, _>(W::by_name(), count)
+}
+
+fn alone<W: Workload, B: Dispatch<W> + 'static>(binding: B, count: usize) -> Box<dyn Runner> {
+    /// An engine calls each agent from its own place, so nothing is hoisted out of a loop.
+    #[inline(never)]
+    fn tick_one<W: Workload, B: Dispatch<W>>(world: &mut W, agent: &mut Agent<B>) {
+        tick(world, agent, TICK);
+    }
+
+    let program = program::<W, _>(binding);
+    let mut agents: Vec<Agent<B>> = (0..count).map(|_| Agent::new(&program, 0)).collect();
+    let worlds: Vec<W> =
+        agents.iter_mut().enumerate().map(|(index, agent)| stagger(index, agent)).collect();
+    start(&program, (agents, worlds), |agents, worlds, pokes, poked| {
+        pokes.next::<W>(worlds.len(), |agent, variable, value| {
+            agents[agent].set(poked[variable], value).expect("the agent has it")
+        });
+        worlds.iter_mut().zip(agents).for_each(|(world, agent)| tick_one(world, agent));
+    })
+}

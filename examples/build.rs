@@ -1,0 +1,13 @@
+//! Compiles the examples' programs ahead of time.
+
+fn main() -> Result<(), bt_compiler::BuildError> {
+    let programs = [
+        "slayer/slayer",
+        "dungeon/dungeon",
+        "skills/hero",
+        "skills/fireball",
+        "skills/heal",
+        "crowd/citizen",
+    ];
+    programs.iter().try_for_each(|program| bt_compiler::build(format!("{program}.bt")))
+}
