@@ -8,6 +8,7 @@ fn main() -> Result<(), bt_compiler::BuildError> {
         "skills/fireball",
         "skills/heal",
         "crowd/citizen",
+        "tests/glue",
     ];
     programs.iter().try_for_each(|program| bt_compiler::build(format!("{program}.bt")))
 }

@@ -43,3 +43,10 @@ pub fn say(line: &str) {
 pub fn bar(part: i32, whole: i32) -> String {
     (0..10).map(|cell| if cell * whole < part * 10 { '#' } else { '-' }).collect()
 }
+
+/// Runs the Rust snippets of the manual, some of which use the examples' programs.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/rust.md")]
+#[doc = include_str!("../docs/saving.md")]
+#[doc = include_str!("../docs/formats.md")]
+struct Manual;

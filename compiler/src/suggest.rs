@@ -15,7 +15,7 @@ pub fn did_you_mean<'a>(
     }
     let wanted = folded(name);
     let length = wanted.chars().count();
-    let allowed = length.div_ceil(4).min(length.saturating_sub(1));
+    let allowed = (length / 3).max(1).min(length.saturating_sub(1));
     let near = candidates
         .into_iter()
         .filter(|candidate| *candidate != name && candidate.len() <= LONGEST)

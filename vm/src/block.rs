@@ -32,6 +32,7 @@ enum Width {
 }
 
 impl Place {
+    #[inline(always)]
     pub fn new(at: Offset, ty: Type) -> Self {
         let width = match ty.kind {
             Kind::Bool => Width::Byte,

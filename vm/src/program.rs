@@ -111,6 +111,7 @@ impl<B> Program<B> {
             instructions: code.ops.len(),
             code_bytes: code.ops.len() * size_of::<Op>()
                 + size_of_val(&*code.gates)
+                + size_of_val(&*code.screens)
                 + size_of_val(&*code.cases),
             stack_depth: cost.depth as usize,
             tick_steps: cost.steps,

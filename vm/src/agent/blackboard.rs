@@ -4,11 +4,12 @@ use core::fmt;
 use core::marker::PhantomData;
 
 use super::{Agent, Storage, StorageMut};
-use crate::block::Block;
+use crate::block::{Block, Place, WAKE};
 use crate::bytecode::EventId;
 use crate::error::{Error, ErrorKind};
 use crate::hash::Hash;
 use crate::link::{Cell, Code, variable_key};
+use crate::run::AWAKE;
 use crate::value::{Data, Value};
 
 /// A blackboard variable of type `T`, from [`Program::var`](crate::Program::var).
@@ -96,7 +97,8 @@ impl<B, S: Storage<B>> Agent<B, S> {
         let agent = self.storage.view();
         let code = agent.program.code();
         let cell = var.find(code)?;
-        Ok(T::load(agent.state.load(cell.place), || cell.ty, code.module()))
+        let ty = T::TYPE.unwrap_or(cell.ty);
+        Ok(T::load(agent.state.load(Place::new(cell.place.at, ty)), || ty, code.module()))
     }
 
     /// Every blackboard variable, in the order declared.
@@ -122,11 +124,16 @@ impl<B, S: StorageMut<B>> Agent<B, S> {
         let agent = self.storage.view_mut();
         let code = agent.program.code();
         let cell = var.find(code)?;
-        let value = value.store(cell.ty, code.module()).ok_or_else(|| unfit(code, cell))?;
-        if cell.is_watched && agent.state.load(cell.place) != value {
-            code.wake(agent.state);
+        let ty = T::TYPE.unwrap_or(cell.ty);
+        let (place, value) = (
+            Place::new(cell.place.at, ty),
+            value.store(ty, code.module()).ok_or_else(|| unfit(code, cell))?,
+        );
+        let is_changed = agent.state.load(place) != value;
+        agent.state.store(place, value);
+        if cell.is_watched && is_changed {
+            agent.state.set_time(WAKE, AWAKE);
         }
-        agent.state.store(cell.place, value);
         Ok(())
     }
 

@@ -192,10 +192,10 @@ impl<'a, B> Part<'a, B> {
         let Self { program, states, guests, due, members, first, now, frame, dt } = self;
         let code = program.code();
         let (size, slots, sleeps) = (code.initial.len(), code.slots.len(), code.layout.sleeps);
-        for (index, due) in due.iter_mut().enumerate() {
-            if *due > now {
-                continue;
-            }
+        let mut next = 0;
+        while let Some(index) = first_due(due, next, now) {
+            next = index + 1;
+            let due = &mut due[index];
             let (state, key) = (&mut states[index * size..][..size], (first + index) as u64);
             let mut elapsed = dt;
             if *due != EVERY_FRAME {
@@ -257,6 +257,25 @@ impl<'a, B> Part<'a, B> {
                 path: 0,
             }))
         })
+    }
+}
+
+/// The first place from `start` on whose time has come.
+#[inline(always)]
+fn first_due(due: &[i64], start: usize, now: i64) -> Option<usize> {
+    /// In a loop of its own, so that the interpreter does not crowd it out of registers.
+    #[inline(never)]
+    fn skip_sleepers(due: &[i64], now: i64) -> Option<usize> {
+        let (groups, _) = due.as_chunks::<8>();
+        let asleep =
+            8 * groups.iter().take_while(|group| group.iter().all(|&due| due > now)).count();
+        due[asleep..].iter().position(|&due| due <= now).map(|index| asleep + index)
+    }
+
+    if *due.get(start)? <= now {
+        Some(start)
+    } else {
+        skip_sleepers(&due[start..], now).map(|index| start + index)
     }
 }
 

@@ -6,7 +6,7 @@ use super::Leaf;
 use crate::block::Block;
 use crate::bytecode::{ExprId, NodeId, Role};
 use crate::error::{Error, ErrorKind};
-use crate::link::{Code, Site, Source};
+use crate::link::{Code, Site, SiteId, Source};
 use crate::value::{Data, Duration, Raw, Value};
 
 /// Which agent is calling, and when.
@@ -75,7 +75,9 @@ impl RunId {
 pub struct Request<'a> {
     pub(crate) call: Call,
     pub(crate) code: &'a Code,
-    pub(crate) site: &'a Site,
+    pub(crate) site: SiteId,
+    pub(crate) number: u32,
+    /// The arguments, and perhaps more.
     pub(crate) values: &'a [Raw],
     pub(crate) state: &'a mut [u8],
 }
@@ -84,12 +86,12 @@ impl<'a> Request<'a> {
     /// The number that [`Binding::bind`](super::Binding::bind) gave the leaf.
     #[inline]
     pub fn number(&self) -> u32 {
-        self.site.number
+        self.number
     }
 
     /// The leaf's declaration.
     pub fn leaf(&self) -> Leaf<'a> {
-        Leaf { module: self.code.module(), id: self.site.leaf }
+        Leaf { module: self.code.module(), id: self.site().leaf }
     }
 
     /// Which agent is calling, and when.
@@ -99,19 +101,14 @@ impl<'a> Request<'a> {
     }
 
     /// An argument, as it was passed in. Types are checked when binding, not again here: `T` must
-    /// be the type in the leaf's signature, or [`Value`].
-    ///
-    /// # Panics
-    /// If the leaf has no such argument.
+    /// be the type in the leaf's signature, or [`Value`], and the leaf must have that argument.
     #[inline]
     pub fn get<T: Data>(&self, index: usize) -> T {
-        T::load(self.values[index], || self.site.arguments[index].ty, self.code.module())
+        debug_assert!(index < self.site().arguments.len(), "the leaf has no argument {index}");
+        T::load(self.values[index], || self.site().arguments[index].ty, self.code.module())
     }
 
     /// A `string` or `string?` argument, borrowed from the program.
-    ///
-    /// # Panics
-    /// If the leaf has no such argument.
     pub fn get_str(&self, index: usize) -> Option<&'a str> {
         let value = self.values[index];
         (!value.is_none()).then(|| &**self.code.module().string(value))
@@ -120,7 +117,7 @@ impl<'a> Request<'a> {
     /// Changes a `ref` parameter or a scratch variable.
     #[inline]
     pub fn set<T: Data>(&mut self, index: usize, value: T) -> Result<(), Error> {
-        let Some(argument) = self.site.arguments.get(index) else {
+        let Some(argument) = self.site().arguments.get(index) else {
             return Err(self.refuse(index, "does not exist"));
         };
         let (Source::Ref(place) | Source::Scratch(place, _)) = argument.source else {
@@ -136,7 +133,7 @@ impl<'a> Request<'a> {
     #[inline]
     pub fn answer<T: Data>(&self, value: T) -> Answer {
         let module = self.code.module();
-        let Role::Query(result) = module[self.site.leaf].role else { return Answer::NONE };
+        let Role::Query(result) = module[self.site().leaf].role else { return Answer::NONE };
         value.store(result, module).map_or(Answer::NONE, Answer)
     }
 
@@ -147,6 +144,11 @@ impl<'a> Request<'a> {
             text.and_then(|text| module.find_string(text))
                 .map(|literal| module.string(literal).clone()),
         )
+    }
+
+    #[inline]
+    pub(super) fn site(&self) -> &'a Site {
+        &self.code.sites[self.site as usize]
     }
 
     #[cold]

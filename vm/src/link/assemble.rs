@@ -6,7 +6,7 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
-use super::op::{Cases, Op, Pc};
+use super::op::{Op, Pc, Run};
 use crate::bytecode::NodeId;
 
 #[derive(Clone, Copy)]
@@ -56,6 +56,16 @@ impl Graph {
             step = core::mem::replace(next, end);
         }
         end
+    }
+
+    /// The instruction that a label comes to, unless that is an exit.
+    pub fn op_at(&mut self, label: Pc) -> Option<Op> {
+        let label = self.resolve(label);
+        if let Some(&Label::Op { op, .. }) = self.labels.get(label.index()) {
+            Some(op)
+        } else {
+            None
+        }
     }
 
     /// Gives each point an instruction of its own, other than the entry: a resume word must say
@@ -125,7 +135,7 @@ impl Graph {
     }
 }
 
-impl Cases {
+impl Run {
     #[inline]
     pub fn range(self) -> core::ops::Range<usize> {
         self.start as usize..self.start as usize + self.count as usize

@@ -4,7 +4,7 @@ use alloc::boxed::Box;
 use alloc::vec::Vec;
 
 use super::layout::{Layout, Purpose};
-use super::op::SiteId;
+use super::op::{Callee, SiteId};
 use crate::block::Place;
 use crate::bytecode::{Comparison, ExprId, ExprOp, Kind, LeafId, Module, NodeId, Operator, Type};
 use crate::value::Raw;
@@ -36,8 +36,8 @@ pub(crate) struct Site {
     pub node: NodeId,
     /// The parameters, then the scratch variables.
     pub arguments: Box<[Argument]>,
-    /// The arguments, if they are all constants and can be lent to the host as they are.
-    pub constants: Option<Box<[Raw]>>,
+    /// Where they begin among the constants, if they all are: they can be lent to the host as they are.
+    pub constants: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -64,6 +64,7 @@ pub(super) struct Sites<'a> {
     /// Each leaf's number.
     pub numbers: &'a [u32],
     pub sites: Vec<Site>,
+    pub constants: Vec<Raw>,
 }
 
 impl Sites<'_> {
@@ -91,7 +92,9 @@ impl Sites<'_> {
             }
             _ => None,
         };
-        let constants = arguments.iter().map(constant).collect();
+        let values: Option<Vec<Raw>> = arguments.iter().map(constant).collect();
+        let constants = values.as_ref().map(|_| self.constants.len() as u32);
+        self.constants.extend(values.into_iter().flatten());
         self.sites.push(Site {
             leaf,
             number: self.numbers[leaf.index()],
@@ -100,6 +103,12 @@ impl Sites<'_> {
             constants,
         });
         self.sites.len() as SiteId - 1
+    }
+
+    /// The quick form of a call, if it has one.
+    pub fn callee(&self, site: SiteId) -> Option<Callee> {
+        let Site { number, constants, .. } = self.sites[site as usize];
+        Some(Callee { site, number, constants: constants? })
     }
 
     pub fn terms(&mut self, root: NodeId) -> Vec<Term> {

@@ -32,6 +32,13 @@ pub(crate) struct Gate {
     pub through: Triggers,
 }
 
+impl Gate {
+    /// The triggers of the path that ends at, or just before, this gate, as a selector sees it.
+    pub fn triggers(&self, selector: NodeId) -> Triggers {
+        if self.scope > selector { self.above } else { self.through }
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Triggers {
     pub when: NodeId,

@@ -226,7 +226,7 @@ impl Layout {
                 }
                 gates_before += facts[child].gates;
             }
-            next.take(noted_gates.div_ceil(8));
+            next.take(noted_gates.div_ceil(u32::BITS) * WORD);
 
             let children = module.children(node).map(|child| sizes[child]);
             sizes[node] =
@@ -357,21 +357,24 @@ fn stores_inner_word(
     // A reload may leave a node pending, which takes a word to record. A guard with no state does
     // without only if that could be nothing but its body, for it can then be entered again itself.
     let may_imply = facts[node].is_guard || optimize && matches!(op, NodeOp::When(_));
-    let is_sole_point = |mut body: NodeId| {
-        while let NodeOp::Tree(_) = module[body].op {
-            body = body.body();
-        }
-        let op = module[body].op;
-        op.is_fork() || has_duty(op) || module[body].end == body.body()
-    };
     match op {
         NodeOp::Selector => module.children(node).any(|child| facts[child].is_watched),
         NodeOp::UtilitySelector => facts[node].runs,
         _ if facts[node].is_guard || has_duty(op) => module
             .children(node)
-            .any(|child| facts[child].runs && !(may_imply && is_sole_point(child))),
+            .any(|child| facts[child].runs && !(may_imply && sole_point(module, child).is_some())),
         _ => false,
     }
+}
+
+/// The node that has the only point at which `node` can be resumed, if that is the node itself, or
+/// it only calls trees on the way there.
+pub(super) fn sole_point(module: &Module, mut node: NodeId) -> Option<NodeId> {
+    while let NodeOp::Tree(_) = module[node].op {
+        node = node.body();
+    }
+    let op = module[node].op;
+    (op.is_fork() || has_duty(op) || module[node].end == node.body()).then_some(node)
 }
 
 fn seat_size(parent: NodeOp, of_parent: &Facts, of_child: &Facts) -> u32 {

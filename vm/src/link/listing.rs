@@ -3,7 +3,7 @@
 use alloc::format;
 use alloc::string::{String, ToString};
 
-use super::{Below, Code, Length, Op, Pc, SiteId};
+use super::{Below, Callee, Code, Length, Op, Pc, SiteId};
 use crate::bytecode::NodeId;
 use crate::value::Duration;
 
@@ -45,6 +45,14 @@ fn describe(code: &Code, mut op: Op) -> String {
             let (low, high) = (range.low as i32, range.low.wrapping_add(range.span) as i32);
             (format!("test_word [{}] in {low}..={high}", range.at), &[" else"])
         }
+        Op::TestWordAndResume { range, word, otherwise } => {
+            return format!(
+                "{}, resume [{word}]",
+                describe(code, Op::TestWord { range, otherwise })
+            );
+        }
+        Op::Put { at, value } => (format!("put [{at}] = {value:#x}"), &[]),
+        Op::Screen { word, .. } => (format!("screen the triggers, resume [{word}]"), &[]),
         Op::TestFloat { range, .. } => {
             (format!("test_float [{}] in {}..={}", range.at, range.low, range.high), &[" else"])
         }
@@ -58,10 +66,16 @@ fn describe(code: &Code, mut op: Op) -> String {
             (format!("search [{at}] over {} cases", cases.count), &[" else"])
         }
         Op::TakeEvent { raised, .. } => (format!("take_event [{raised}]"), &[" else"]),
-        Op::Start { site, .. } => (format!("start {}", leaf(site)), &[" else", ", running"]),
-        Op::Tick { site, .. } => (format!("tick {}", leaf(site)), &[" else", ", running"]),
+        Op::Start { site, .. } | Op::StartDirect { callee: Callee { site, .. }, .. } => {
+            (format!("start {}", leaf(site)), &[" else", ", running"])
+        }
+        Op::Tick { site, .. } | Op::TickDirect { callee: Callee { site, .. }, .. } => {
+            (format!("tick {}", leaf(site)), &[" else", ", running"])
+        }
         Op::Slot { site, .. } => (format!("slot {}", leaf(site)), &[" else", ", running"]),
-        Op::Ask { site, .. } => (format!("ask {}", leaf(site)), &[" else"]),
+        Op::Ask { site, .. } | Op::AskDirect { callee: Callee { site, .. }, .. } => {
+            (format!("ask {}", leaf(site)), &[" else"])
+        }
         Op::Step { node } => (format!("step @{}", node.0), &[]),
         Op::Log { node } => (format!("log @{}", node.0), &[]),
         Op::Observe { passage, node } => (format!("observe @{} {passage:?}", node.0), &[]),
@@ -93,9 +107,7 @@ fn describe(code: &Code, mut op: Op) -> String {
         Op::MarkIdle { node } => (format!("mark_idle @{}", node.0), &[]),
         Op::IsIdle { node, .. } => (format!("is_idle @{}", node.0), &[" else"]),
         Op::Note { from, to, .. } => (format!("note gates {from}..{to}"), &[]),
-        Op::Watch { notes, to, word } => {
-            (format!("watch gates {}..{to}, resume [{word}]", notes.first), &[])
-        }
+        Op::Watch { running, .. } => (format!("watch the triggers before @{}", running.0), &[]),
         Op::Rank { node, .. } => (format!("rank @{}", node.0), &[]),
         Op::Choose { node, .. } => (format!("choose @{}", node.0), &[" else"]),
         Op::Exclude { child } => (format!("exclude @{}", child.0), &[]),

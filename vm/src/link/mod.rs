@@ -1,7 +1,7 @@
 //! Turns one tree of verified bytecode into threaded code, in time linear in its size.
 //!
 //! ```text
-//! facts ▸ layout ▸ gates, calls ▸ emit ▸ switch ▸ assemble
+//! facts ▸ layout ▸ gates, calls ▸ emit ▸ shortcut, switch ▸ assemble
 //! ```
 
 mod assemble;
@@ -14,6 +14,8 @@ mod gates;
 mod layout;
 mod listing;
 mod op;
+mod screen;
+mod shortcut;
 mod switch;
 
 use alloc::boxed::Box;
@@ -28,12 +30,14 @@ pub(crate) use fuse::Fused;
 pub(crate) use gates::{Gate, GateTest};
 pub(crate) use layout::{EXCLUDED, Field, Layout, Purpose, Word};
 pub(crate) use listing::listing;
-pub(crate) use op::{FloatRange, GateId, Length, Notes, Op, Pc, SiteId, WordRange};
+pub(crate) use op::{Callee, FloatRange, GateId, Length, Notes, Op, Pc, SiteId, WordRange};
+pub(crate) use screen::{Group, Screen};
 
 use crate::block::{Block, Offset, Place};
 use crate::bytecode::{Bytecode, ExprId, LeafId, Module, NodeId, Role};
 use crate::hash::Hash;
 use crate::limits::OverLimit;
+use crate::value::Raw;
 
 /// How to link a [`Program`](crate::Program).
 ///
@@ -89,7 +93,10 @@ pub(crate) struct Code {
     pub cases: Vec<Case>,
     pub terms: Vec<Term>,
     pub sites: Vec<Site>,
+    /// The arguments of the calls that have only constants.
+    pub constants: Vec<Raw>,
     pub gates: Vec<Gate>,
+    pub screens: Vec<Group>,
 
     /// For each instruction, the node that it came from.
     pub origins: Vec<NodeId>,
@@ -172,14 +179,32 @@ impl Code {
         let facts = facts::gather(module, root, options.optimize);
         let layout = Layout::new(bytecode, root, &facts, options)?;
         let (gates, first_gates) = gates::list(bytecode, root, &facts, &layout, options.optimize);
-        let mut sites = calls::Sites { module, layout: &layout, numbers, sites: Vec::new() };
+        let mut sites = calls::Sites {
+            module,
+            layout: &layout,
+            numbers,
+            sites: Vec::new(),
+            constants: Vec::new(),
+        };
         let terms = sites.terms(root);
 
-        let emit::Output { mut graph, sites, mut routes, points: labelled } =
-            emit::emit(bytecode, root, &facts, &first_gates, &terms, sites, options);
-        let sites = sites.sites;
+        let emit::Output { mut graph, sites, mut routes, points: labelled, screens, shortcuts } =
+            emit::emit(bytecode, root, &facts, (&gates, &first_gates), &terms, sites, options);
+        let calls::Sites { sites, constants, .. } = sites;
         if options.optimize {
+            for (shortcut, sole) in shortcuts {
+                // A fork with threads may have shortcuts of its own, and so more points than one.
+                let point = sole.and_then(|node| match module.children(node).last() {
+                    Some(body) => routes[body].parent_point,
+                    None => routes[node].own_point,
+                });
+                shortcut::take(
+                    &mut graph,
+                    shortcut::Shortcut { resume: point.unwrap_or(shortcut.resume), ..shortcut },
+                );
+            }
             switch::build_tables(&mut graph);
+            shortcut::fuse_guards(&mut graph);
         }
         let entry = routes[root].entry;
         graph.separate(entry, labelled.iter().map(|&(label, point)| (label, point.node)));
@@ -215,7 +240,9 @@ impl Code {
             cases,
             terms,
             sites,
+            constants,
             gates,
+            screens,
             origins,
             points,
             blackboard: blackboard::cells(module, root, &facts, &layout),
@@ -234,7 +261,7 @@ impl Code {
         let is_unbound = |site: SiteId| self.sites[site as usize].number == crate::program::UNBOUND;
         for term in &mut self.terms {
             if matches!(*term, Term::Condition(site) | Term::Query(site) if is_unbound(site)) {
-                *term = Term::Constant(crate::value::Raw::NONE);
+                *term = Term::Constant(Raw::NONE);
             }
         }
         for node in self.bytecode.module().subtree(self.root) {

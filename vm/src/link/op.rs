@@ -89,15 +89,25 @@ pub(crate) struct Notes {
     pub first: GateId,
 }
 
-/// A run of [`Code::cases`](super::Code::cases).
+/// A call whose arguments are all constants, with what it needs at hand.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Cases {
+pub(crate) struct Callee {
+    pub site: SiteId,
+    /// What the host's binding calls the leaf.
+    pub number: u32,
+    /// Where its arguments begin in [`Code::constants`](super::Code::constants).
+    pub constants: u32,
+}
+
+/// A run of one of the code's tables.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Run {
     pub start: u32,
     pub count: u32,
 }
 
 #[derive(Clone, Copy, Debug)]
-#[repr(u8)]
+#[repr(u8, align(32))]
 pub(crate) enum Op {
     // The running-node stack.
     /// Goes to `to`.
@@ -120,6 +130,8 @@ pub(crate) enum Op {
     // Tests.
     /// Tests an `int`, a string or an enum value against constants.
     TestWord { range: WordRange, otherwise: Pc },
+    /// The same, and if it passes, resumes at `word`.
+    TestWordAndResume { range: WordRange, word: Offset, otherwise: Pc },
     /// Tests a float against constants.
     TestFloat { range: FloatRange, otherwise: Pc },
     /// Tests a `bool`, an event or the presence of an optional.
@@ -129,9 +141,9 @@ pub(crate) enum Op {
     /// Tests a gate.
     TestGate { gate: GateId, otherwise: Pc },
     /// Goes to the case at the index of the word less `low`.
-    Switch { at: Offset, low: u32, cases: Cases, otherwise: Pc },
+    Switch { at: Offset, low: u32, cases: Run, otherwise: Pc },
     /// Goes to the case, of a sorted run, whose key is the word.
-    Search { at: Offset, cases: Cases, otherwise: Pc },
+    Search { at: Offset, cases: Run, otherwise: Pc },
     /// Tests that an event is raised and not yet `taken`, and takes it.
     TakeEvent { raised: Offset, taken: Offset, otherwise: Pc },
 
@@ -142,6 +154,12 @@ pub(crate) enum Op {
     Tick { site: SiteId, failure: Pc, running: Pc },
     /// Asks a condition.
     Ask { site: SiteId, otherwise: Pc },
+    /// `Start`, with constant arguments.
+    StartDirect { callee: Callee, failure: Pc, running: Pc },
+    /// `Tick`, with constant arguments.
+    TickDirect { callee: Callee, failure: Pc, running: Pc },
+    /// `Ask`, with constant arguments.
+    AskDirect { callee: Callee, otherwise: Pc },
     /// Ticks the agent attached to a slot.
     Slot { site: SiteId, failure: Pc, running: Pc },
     /// Does the step of a `service` or `finally`.
@@ -158,6 +176,8 @@ pub(crate) enum Op {
     Hold { place: Place, value: ExprId, failure: Pc },
     /// Stores a constant word.
     Store { at: Offset, value: u32 },
+    /// Like `Store`, into the frame being entered.
+    Put { at: Offset, value: u32 },
     /// Zeroes bytes.
     Clear { at: Offset, length: u32 },
     /// Adds to a counter.
@@ -190,8 +210,10 @@ pub(crate) enum Op {
     // Choosing among children.
     /// Notes which gates of a child that has failed are open.
     Note { notes: Notes, from: GateId, to: GateId },
-    /// Enters a child whose gates, before `to`, have opened; else resumes at `word`.
-    Watch { notes: Notes, to: GateId, word: Offset },
+    /// Resumes at `word` if nothing is noted in the word at `notes`, and no screen passes.
+    Screen { is_plain: bool, groups: Run, notes: Offset, word: Offset },
+    /// Enters a child before `running` whose gates have opened; else resumes `running`.
+    Watch { notes: Notes, running: NodeId },
     /// Gives each child its key. `running` is a utility selector's running child, or the node itself.
     Rank { node: NodeId, running: NodeId },
     /// Enters, or resumes, the next child by its key.
@@ -208,6 +230,8 @@ impl Op {
             | Self::Test { otherwise: first, none: second, .. }
             | Self::Start { failure: first, running: second, .. }
             | Self::Tick { failure: first, running: second, .. }
+            | Self::StartDirect { failure: first, running: second, .. }
+            | Self::TickDirect { failure: first, running: second, .. }
             | Self::Slot { failure: first, running: second, .. } => (Some(first), Some(second)),
             Self::Jump { to: only }
             | Self::Thread { finished: only, .. }
@@ -220,6 +244,8 @@ impl Op {
             | Self::Search { otherwise: only, .. }
             | Self::TakeEvent { otherwise: only, .. }
             | Self::Ask { otherwise: only, .. }
+            | Self::AskDirect { otherwise: only, .. }
+            | Self::TestWordAndResume { otherwise: only, .. }
             | Self::Assign { failure: only, .. }
             | Self::Hold { failure: only, .. }
             | Self::Count { reached: only, .. }
@@ -235,6 +261,8 @@ impl Op {
             | Self::Log { .. }
             | Self::Observe { .. }
             | Self::Store { .. }
+            | Self::Put { .. }
+            | Self::Screen { .. }
             | Self::Clear { .. }
             | Self::Add { .. }
             | Self::SetTimer { .. }
@@ -252,5 +280,5 @@ impl Op {
     }
 }
 
-// Growing an instruction slows every program.
-const _: () = assert!(size_of::<Op>() == 24);
+// Finding an instruction is a shift, and none straddles two cache lines.
+const _: () = assert!(size_of::<Op>() == 32);

@@ -7,7 +7,7 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use super::assemble::{Case, Graph, Label};
-use super::op::{Cases, Op, Pc, WordRange};
+use super::op::{Op, Pc, Run, WordRange};
 use crate::block::Offset;
 
 /// Fewer tests than this are as quick one by one.
@@ -78,7 +78,7 @@ fn table(graph: &mut Graph, at: Offset, mut cases: Vec<Case>, otherwise: Pc) -> 
     if spread > MOST_SPREAD * cases.len() as u64 {
         let count = cases.len() as u32;
         graph.cases.extend(cases);
-        return Op::Search { at, cases: Cases { start, count }, otherwise };
+        return Op::Search { at, cases: Run { start, count }, otherwise };
     }
     let count = spread as u32;
     graph
@@ -87,5 +87,5 @@ fn table(graph: &mut Graph, at: Offset, mut cases: Vec<Case>, otherwise: Pc) -> 
     for case in cases {
         graph.cases[(start + case.key.wrapping_sub(low)) as usize] = case;
     }
-    Op::Switch { at, low, cases: Cases { start, count }, otherwise }
+    Op::Switch { at, low, cases: Run { start, count }, otherwise }
 }

@@ -5,7 +5,7 @@ use crate::block::Block;
 use crate::bytecode::{NodeId, Role};
 use crate::host::{Dispatch, Log, Request};
 use crate::limits::Limit;
-use crate::link::{LinkedStep, Site, SiteId, Source};
+use crate::link::{Callee, LinkedStep, Site, SiteId, Source};
 use crate::observe::{Cause, Change, Node};
 use crate::value::{Raw, Status};
 
@@ -109,26 +109,23 @@ impl<'a, B: Dispatch<H>, H: ?Sized> Machine<'a, B, H> {
         phase: Phase,
         serve: impl Fn(&B, &mut H, &mut Request<'_>) -> R,
     ) -> Option<R> {
-        let site = &self.code.sites[site as usize];
-        match &site.constants {
-            Some(values) => Some(self.serve(site, values, phase, serve)),
-            None if site.arguments.len() <= FEW_ARGUMENTS => {
-                self.gather_and_serve::<FEW_ARGUMENTS, R>(site, phase, serve)
-            }
-            None => self.gather_and_serve::<MOST_ARGUMENTS, R>(site, phase, serve),
+        match self.code.sites[site as usize].arguments.len() {
+            ..=FEW_ARGUMENTS => self.gather_and_serve::<FEW_ARGUMENTS, R>(site, phase, serve),
+            _ => self.gather_and_serve::<MOST_ARGUMENTS, R>(site, phase, serve),
         }
     }
 
-    #[inline(never)]
+    #[inline]
     fn gather_and_serve<const N: usize, R>(
         &mut self,
-        site: &Site,
+        id: SiteId,
         phase: Phase,
         serve: impl Fn(&B, &mut H, &mut Request<'_>) -> R,
     ) -> Option<R> {
         let mut buffer = [Raw::ZERO; N];
+        let site = &self.code.sites[id as usize];
         let values = self.gather(site, phase, &mut buffer)?;
-        Some(self.serve(site, values, phase, serve))
+        Some(self.serve(id, site.number, values, phase, serve))
     }
 
     /// Reads every argument, even after one that is `none`, so that random draws do not depend on it.
@@ -161,18 +158,32 @@ impl<'a, B: Dispatch<H>, H: ?Sized> Machine<'a, B, H> {
     }
 
     #[inline(always)]
+    pub(super) fn serve_direct<R>(
+        &mut self,
+        callee: Callee,
+        phase: Phase,
+        serve: impl Fn(&B, &mut H, &mut Request<'_>) -> R,
+    ) -> R {
+        let values = self.code.constants.get(callee.constants as usize..).unwrap_or_default();
+        self.serve(callee.site, callee.number, values, phase, serve)
+    }
+
+    /// Nothing here can panic, so whatever an inlined leaf does not look at is never loaded.
+    #[inline(always)]
     fn serve<R>(
         &mut self,
-        site: &Site,
+        site: SiteId,
+        number: u32,
         values: &[Raw],
         phase: Phase,
         serve: impl Fn(&B, &mut H, &mut Request<'_>) -> R,
     ) -> R {
-        let call = self.call(site.node, phase == Phase::Start);
+        let node = self.code.sites.get(site as usize).map_or(UNMARKED, |site| site.node);
+        let call = self.call(node, phase == Phase::Start);
         serve(
             self.binding,
             self.host,
-            &mut Request { call, code: self.code, site, values, state: self.state },
+            &mut Request { call, code: self.code, site, number, values, state: self.state },
         )
     }
 }

@@ -1,5 +1,10 @@
 //! The interpreter loop. Each instruction is described in [`Op`].
+//!
+//! The loop itself has only the instructions that need no call into the rest of the machine, and
+//! gives the others a copy of the machine to work on. Its own address is thus never taken, so it
+//! lives in registers, and what is the same for a whole crowd is set up once.
 
+use super::calls::Phase;
 use super::{AWAKE, Machine, UNMARKED};
 use crate::block::{Block, Offset, Place};
 use crate::bytecode::ExprId;
@@ -14,29 +19,41 @@ impl<B: Dispatch<H>, H: ?Sized> Machine<'_, B, H> {
         let code = self.code;
         let ops = &code.ops[..];
 
-        /// Goes on to the next instruction if the test passes, and else to the target.
-        macro_rules! branch {
-            ($passes:expr, $otherwise:expr) => {
-                if !$passes {
-                    pc = $otherwise;
-                    continue;
-                }
-            };
-        }
         macro_rules! go {
             ($target:expr) => {{
                 pc = $target;
                 continue;
             }};
         }
+        /// For the target that most ticks end at.
+        macro_rules! leave_or_go {
+            ($target:expr) => {{
+                if $target == Pc::RUNNING {
+                    return Pc::RUNNING;
+                }
+                go!($target)
+            }};
+        }
+        /// Goes on to the next instruction if the test passes, and else to the target.
+        macro_rules! branch {
+            ($passes:expr, $otherwise:expr) => {
+                if !$passes {
+                    go!($otherwise)
+                }
+            };
+        }
         macro_rules! follow {
             ($status:expr, $failure:expr, $running:expr) => {
                 match $status {
-                    Status::Success => {}
+                    Status::Success => {
+                        if let Some(Op::Jump { to: Pc::SUCCESS }) = ops.get(pc.index() + 1) {
+                            return Pc::SUCCESS;
+                        }
+                    }
                     Status::Failure => go!($failure),
                     Status::Running => {
                         self.wake = AWAKE;
-                        go!($running)
+                        leave_or_go!($running)
                     }
                 }
             };
@@ -59,7 +76,14 @@ impl<B: Dispatch<H>, H: ?Sized> Machine<'_, B, H> {
                     if point != Pc::START {
                         branch!(!point.is_exit(), finished);
                         (self.fresh, self.idle) = (UNMARKED, UNMARKED);
-                        go!(point)
+                        match ops.get(point.index()) {
+                            Some(&Op::Expired { at, otherwise })
+                                if !self.has_expired(self.state.time(at)) =>
+                            {
+                                go!(otherwise)
+                            }
+                            _ => go!(point),
+                        }
                     }
                 }
                 Op::Release { word } => {
@@ -68,80 +92,50 @@ impl<B: Dispatch<H>, H: ?Sized> Machine<'_, B, H> {
                         self.wake = AWAKE;
                     }
                 }
-                Op::AnyRunning { words, count, otherwise } => {
-                    branch!(
-                        (0..count).any(|index| self.state.word(words + 4 * index) != Pc::START.0),
-                        otherwise
-                    );
-                }
-                Op::Halt { cause, child } => self.halt(child, cause, Some(code.parent(child))),
-                Op::HaltThreads { cause, first } => self.halt_threads(first, cause),
 
                 Op::TestWord { range, otherwise } => branch!(range.passes(self.state), otherwise),
                 Op::TestFloat { range, otherwise } => branch!(range.passes(self.state), otherwise),
                 Op::TestFlag { expect, at, otherwise } => {
                     branch!(self.state.flag(at) == expect, otherwise)
                 }
-                Op::Test { expr, otherwise, none } => {
-                    let value = self.eval(expr);
-                    branch!(!value.is_none(), none);
-                    branch!(value.get::<bool>(), otherwise);
-                }
-                Op::TestGate { gate, otherwise } => {
-                    branch!(self.passes(&code.gates[gate as usize]), otherwise)
-                }
                 Op::Switch { at, low, cases, otherwise } => {
                     let index = self.state.word(at).wrapping_sub(low);
                     branch!(index < cases.count, otherwise);
                     go!(code.cases[(cases.start + index) as usize].target)
                 }
-                Op::Search { at, cases, otherwise } => {
-                    let (cases, key) = (&code.cases[cases.range()], self.state.word(at) as i32);
-                    let found = cases.binary_search_by_key(&key, |case| case.key as i32);
-                    go!(found.map_or(otherwise, |index| cases[index].target))
-                }
                 Op::TakeEvent { raised, taken, otherwise } => {
                     branch!(self.state.flag(raised) && !self.state.flag(taken), otherwise);
                     self.state.set_flag(taken, true);
                 }
-
-                Op::Start { site, failure, running } => follow!(self.start(site), failure, running),
-                Op::Tick { site, failure, running } => {
-                    follow!(self.tick_action(site), failure, running)
+                Op::Screen { .. } | Op::TestWordAndResume { .. } | Op::ExpiredElseResume { .. } => {
+                    go!(self.do_duties(ops, pc))
                 }
-                Op::Ask { site, otherwise } => branch!(self.ask(site), otherwise),
-                Op::Slot { site, failure, running } => {
-                    follow!(self.tick_slot(site), failure, running)
-                }
-                Op::Step { node } => self.step(node),
-                Op::Log { node } => self.log(node),
-                Op::Observe { passage, node } => self.observe(node, passage.into()),
 
-                Op::Assign { place, value, failure } => {
-                    branch!(self.assign(place, value), failure);
+                Op::StartDirect { callee, failure, running } => {
+                    (self.idle, self.has_started) = (UNMARKED, true);
+                    follow!(self.serve_direct(callee, Phase::Start, B::act), failure, running);
+                }
+                Op::TickDirect { callee, failure, running } => {
+                    follow!(self.serve_direct(callee, Phase::Later, B::act), failure, running);
+                }
+                Op::AskDirect { callee, otherwise } => {
                     self.wake = AWAKE;
+                    branch!(self.serve_direct(callee, Phase::Later, B::ask), otherwise);
                 }
-                Op::Hold { place, value, failure } => branch!(self.assign(place, value), failure),
+
                 Op::Store { at, value } => {
                     self.state.set_word(at, value);
                     self.wake = AWAKE;
                 }
-                Op::Clear { at, length } => self.state.region(at..at + length).fill(0),
-                Op::Add { at, amount } => {
-                    self.add(at, amount);
-                    self.wake = AWAKE;
-                }
+                Op::Put { at, value } => self.state.set_word(at, value),
                 Op::Count { at, amount, goal, reached } => {
                     branch!(self.add(at, amount) != goal, reached)
                 }
-
                 Op::SetTimer { at, length } => self.set_timer(at, length),
-                Op::CopyTimer { from, to } => self.state.set_time(to, self.state.time(from)),
                 Op::Expired { at, otherwise } => {
-                    branch!(self.has_expired(self.state.time(at)), otherwise)
-                }
-                Op::ExpiredElseResume { at, word } => {
-                    branch!(self.has_expired(self.state.time(at)), Pc(self.state.word(word)));
+                    if !self.has_expired(self.state.time(at)) {
+                        leave_or_go!(otherwise)
+                    }
                 }
                 Op::Poll => self.wake = AWAKE,
 
@@ -150,16 +144,124 @@ impl<B: Dispatch<H>, H: ?Sized> Machine<'_, B, H> {
                 Op::MarkIdle { node } => self.idle = self.idle.min(node),
                 Op::IsIdle { node, otherwise } => branch!(self.idle <= node, otherwise),
 
-                Op::Note { notes, from, to } => self.note(notes, from, to),
-                Op::Watch { notes, to, word } => match self.watch(notes, to) {
-                    None => go!(Pc(self.state.word(word))),
-                    Some(gate) => go!(self.take_over(notes, gate, pc)),
-                },
-                Op::Rank { node, running } => self.rank(node, running),
-                Op::Choose { node, exhausted } => go!(self.choose(node).unwrap_or(exhausted)),
-                Op::Exclude { child } => self.exclude(child),
+                _ => {
+                    let mut copy = self.copy();
+                    let target = copy.execute(op);
+                    let Machine { wake, idle, has_started, .. } = copy;
+                    copy.finish();
+                    (self.wake, self.idle, self.has_started) = (wake, idle, has_started);
+                    if let Some(target) = target {
+                        go!(target)
+                    }
+                }
             }
             pc.0 += 1;
+        }
+    }
+
+    /// Goes up the stack for as long as the duties are of the usual sorts, and says where that ends.
+    /// Trying each sort in turn gives it a branch of its own, which is easier to predict than the
+    /// one jump of the loop.
+    #[inline(always)]
+    fn do_duties(&mut self, ops: &[Op], mut pc: Pc) -> Pc {
+        loop {
+            if let Some(&Op::Screen { is_plain, groups, notes, word }) = ops.get(pc.index()) {
+                if self.may_open(&self.code.screens[groups.range()], is_plain, notes) {
+                    return Pc(pc.0 + 1);
+                }
+                pc = Pc(self.state.word(word));
+            }
+            if let Some(&Op::ExpiredElseResume { at, word }) = ops.get(pc.index()) {
+                if self.has_expired(self.state.time(at)) {
+                    return Pc(pc.0 + 1);
+                }
+                pc = Pc(self.state.word(word));
+            }
+            let Some(&Op::TestWordAndResume { range, word, otherwise }) = ops.get(pc.index())
+            else {
+                return pc;
+            };
+            if !range.passes(self.state) {
+                return otherwise;
+            }
+            pc = Pc(self.state.word(word));
+        }
+    }
+
+    /// Does any other instruction, and says where to go if not to the next.
+    #[inline(never)]
+    fn execute(&mut self, op: &Op) -> Option<Pc> {
+        let code = self.code;
+        let unless = |passes: bool, otherwise: Pc| (!passes).then_some(otherwise);
+        let (status, failure, running) = match *op {
+            Op::Start { site, failure, running } => (self.start(site), failure, running),
+            Op::Tick { site, failure, running } => (self.tick_action(site), failure, running),
+            Op::Slot { site, failure, running } => (self.tick_slot(site), failure, running),
+            Op::Ask { site, otherwise } => return unless(self.ask(site), otherwise),
+
+            Op::AnyRunning { words, count, otherwise } => {
+                return unless(
+                    (0..count).any(|index| self.state.word(words + 4 * index) != Pc::START.0),
+                    otherwise,
+                );
+            }
+            Op::Test { expr, otherwise, none } => {
+                let value = self.eval(expr);
+                return if value.is_none() { Some(none) } else { unless(value.get(), otherwise) };
+            }
+            Op::TestGate { gate, otherwise } => {
+                return unless(self.passes(&code.gates[gate as usize]), otherwise);
+            }
+            Op::Search { at, cases, otherwise } => {
+                let (cases, key) = (&code.cases[cases.range()], self.state.word(at) as i32);
+                let found = cases.binary_search_by_key(&key, |case| case.key as i32);
+                return Some(found.map_or(otherwise, |index| cases[index].target));
+            }
+            Op::Assign { place, value, failure } => {
+                self.wake = AWAKE;
+                return unless(self.assign(place, value), failure);
+            }
+            Op::Hold { place, value, failure } => {
+                return unless(self.assign(place, value), failure);
+            }
+            Op::Watch { notes, running } => {
+                let to = code.first_gates[running];
+                return Some(match self.watch(notes, to) {
+                    Some(gate) => self.take_over(notes, gate, to, running),
+                    None => code.resume_point(self.state, running),
+                });
+            }
+            Op::Choose { node, exhausted } => return Some(self.choose(node).unwrap_or(exhausted)),
+            _ => {
+                self.perform(op);
+                return None;
+            }
+        };
+        if status == Status::Running {
+            self.wake = AWAKE;
+        }
+        unless(status == Status::Success, if status == Status::Failure { failure } else { running })
+    }
+
+    /// Does an instruction that always goes on to the next.
+    #[inline(always)]
+    fn perform(&mut self, op: &Op) {
+        match *op {
+            Op::Halt { cause, child } => self.halt(child, cause, Some(self.code.parent(child))),
+            Op::HaltThreads { cause, first } => self.halt_threads(first, cause),
+            Op::Step { node } => self.step(node),
+            Op::Log { node } => self.log(node),
+            Op::Observe { passage, node } => self.observe(node, passage.into()),
+            Op::Clear { at, length } => self.state.region(at..at + length).fill(0),
+            Op::Add { at, amount } => {
+                self.add(at, amount);
+                self.wake = AWAKE;
+            }
+            Op::CopyTimer { from, to } => self.state.set_time(to, self.state.time(from)),
+            Op::Note { notes, from, to } => self.note(notes, from, to),
+            Op::Rank { node, running } => self.rank(node, running),
+            Op::Exclude { child } => self.exclude(child),
+            _ => unreachable!("`run` or `execute` does {op:?}"),
         }
     }
 

@@ -1,13 +1,13 @@
 //! Walks the gates on head paths: for taking over, and for whether a child is able.
 //!
-//! A selector keeps a bit for each gate: whether it and all those above it passed when last
-//! noted. Gates at or below an `on` are never noted. A gate's bit is set only if its parent's is.
+//! A selector keeps a bit for each gate: whether a trigger that ends there was open when last
+//! noted. Those with an `on` are never noted.
 
 use super::Machine;
-use crate::block::Block;
+use crate::block::{Block, Offset};
 use crate::bytecode::NodeId;
 use crate::host::Dispatch;
-use crate::link::{Below, Fused, Gate, GateId, GateTest, Notes, Pc, Point};
+use crate::link::{Fused, Gate, GateId, GateTest, Group, Notes, Pc};
 use crate::observe::Cause;
 use crate::value::Plain;
 
@@ -48,10 +48,9 @@ impl<B: Dispatch<H>, H: ?Sized> Machine<'_, B, H> {
             // The path ends before a gate that names a local of the child, and is open this far.
             let is_cut = gate.scope > notes.selector;
             let is_open = is_cut || self.passes(gate);
-            if is_open != self.state.bit(notes.at, id - notes.first)
-                && self.change_note(notes, id, is_open)
-                && may_fire
-            {
+            if !is_open {
+                self.clear_notes(notes, id, gate.end);
+            } else if (is_cut || gate.ends_path) && self.note_open(notes, id) && may_fire {
                 return Some(id);
             }
             id = if is_open && !is_cut { id + 1 } else { gate.end };
@@ -59,41 +58,62 @@ impl<B: Dispatch<H>, H: ?Sized> Machine<'_, B, H> {
         None
     }
 
-    /// Says whether a trigger has opened.
-    #[cold]
-    fn change_note(&mut self, notes: Notes, id: GateId, is_open: bool) -> bool {
-        let gate = &self.code.gates[id as usize];
-        if !is_open {
-            self.clear_notes(notes, id, gate.end);
-            return false;
+    /// Notes an open path, and says whether it is a trigger that was closed.
+    fn note_open(&mut self, notes: Notes, id: GateId) -> bool {
+        let triggers = self.code.gates[id as usize].triggers(notes.selector);
+        let (has_when, has_event) = (triggers.when > notes.selector, triggers.on > notes.selector);
+        let was_open = self.state.bit(notes.at, id - notes.first);
+        self.state.set_bit(notes.at, id - notes.first, has_when && !has_event);
+        has_event || has_when && !was_open
+    }
+
+    /// Whether a trigger behind these screens could be open, or was noted so.
+    #[inline(always)]
+    pub(super) fn may_open(&mut self, groups: &[Group], is_plain: bool, notes: Offset) -> bool {
+        let (state, clock) = (&*self.state, self.clock);
+        let mut may_open = state.word(notes) != 0;
+        if is_plain {
+            let passes = |group: &Group| {
+                group.iter().fold(false, |any, screen| any | screen.range.passes(state))
+            };
+            return groups.iter().fold(may_open, |any, group| any | passes(group));
         }
-        let is_cut = gate.scope > notes.selector;
-        let triggers = if is_cut { gate.above } else { gate.through };
-        let has_event = triggers.on > notes.selector;
-        self.state.set_bit(notes.at, id - notes.first, !has_event);
-        (is_cut || gate.ends_path) && (has_event || triggers.when > notes.selector)
+        // The time left less one, which for a timer that has run out wraps to more than any other's.
+        let mut soonest = i64::MAX as u64;
+        for group in groups {
+            for screen in group {
+                let left = state.time(screen.timer).max(0).wrapping_add(!clock);
+                soonest = soonest.min(left as u64);
+                may_open |= screen.admits(state.word(screen.range.at)) & (left < 0);
+            }
+        }
+        self.wake = self.wake.min(clock.saturating_add(soonest as i64).saturating_add(1));
+        may_open
     }
 
     fn clear_notes(&mut self, notes: Notes, from: GateId, to: GateId) {
         (from..to).for_each(|id| self.state.set_bit(notes.at, id - notes.first, false));
     }
 
-    /// Halts the child that the `Watch` at `pc` stands above, and gives the entry of the child
-    /// whose gate has opened.
+    /// Halts the running child, whose gates begin at `to`, and gives the entry of the child whose
+    /// gate has opened.
     #[cold]
-    pub(super) fn take_over(&mut self, notes: Notes, gate: GateId, pc: Pc) -> Pc {
+    pub(super) fn take_over(
+        &mut self,
+        notes: Notes,
+        gate: GateId,
+        to: GateId,
+        running: NodeId,
+    ) -> Pc {
         let code = self.code;
-        let opened = code.gates[gate as usize];
+        let opened = &code.gates[gate as usize];
         let mut child = opened.node;
         while code.parent(child) != notes.selector {
             child = code.parent(child);
         }
-        if let Some(Point { below: Below::Child(running), .. }) = code.points[pc.index()] {
-            self.clear_notes(notes, code.first_gates[child], code.first_gates[running]);
-            let triggers =
-                if opened.scope > notes.selector { opened.above } else { opened.through };
-            self.halt(running, Cause::TakenOver, Some(triggers.when.max(triggers.on)));
-        }
+        self.clear_notes(notes, code.first_gates[child], to);
+        let triggers = opened.triggers(notes.selector);
+        self.halt(running, Cause::TakenOver, Some(triggers.when.max(triggers.on)));
         code.routes[child].entry
     }
 

@@ -100,6 +100,28 @@ impl<'a, B: Dispatch<H>, H: ?Sized> Machine<'a, B, H> {
     }
 
     #[inline(always)]
+    fn copy(&mut self) -> Machine<'_, B, H> {
+        let Self { code, binding, key, path, clock, dt, wake, fresh, idle, has_started, .. } =
+            *self;
+        let Self { host, state, guests, .. } = self;
+        Machine {
+            code,
+            binding,
+            host,
+            state,
+            guests,
+            key,
+            path,
+            clock,
+            dt,
+            wake,
+            fresh,
+            idle,
+            has_started,
+        }
+    }
+
+    #[inline(always)]
     pub fn finish(self) {
         core::mem::forget(self);
     }
@@ -151,12 +173,14 @@ impl<'a, B: Dispatch<H>, H: ?Sized> Machine<'a, B, H> {
 
 /// The stack is half rewritten, so it is thrown away: the next tick starts the tree afresh.
 impl<B, H: ?Sized> Drop for Machine<'_, B, H> {
+    #[inline(always)]
     fn drop(&mut self) {
         self.code.forget_stack(self.state);
     }
 }
 
 impl Code {
+    #[inline]
     pub(crate) fn forget_stack(&self, state: &mut [u8]) {
         state.set_word(ROOT, Pc::START.0);
         self.wake(state);

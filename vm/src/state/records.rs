@@ -33,7 +33,7 @@ stored_enum! {
         9 => Untried(child: NodeId, key: u32),
         /// A child of a running utility selector is left out.
         10 => Excluded(child: NodeId),
-        /// A running selector has noted that the path down to this gate is open.
+        /// A running selector has noted that the trigger that ends at this gate is open.
         11 => Noted(selector: NodeId, gate: NodeId),
     }
 }

@@ -34,6 +34,9 @@ pub trait Enum: Copy + 'static {
 
 /// The workings of [`Data`]. Other crates cannot name this trait, which seals that one.
 pub trait Convert: Sized {
+    /// The type, if it is the same in every program. Knowing it lets a load or a store be one move.
+    const TYPE: Option<Type> = None;
+
     /// The type as signatures spell it; `None` if any type will do.
     fn signature() -> Option<String>;
     /// `ty` is looked at only where the Rust type does not say enough.
@@ -45,6 +48,8 @@ pub trait Convert: Sized {
 macro_rules! convert_plain {
     ($($rust:ty),*) => {$(
         impl Convert for $rust {
+            const TYPE: Option<Type> = Some(Self::KIND.plain());
+
             fn signature() -> Option<String> {
                 Some(Self::KIND.keyword().to_string())
             }

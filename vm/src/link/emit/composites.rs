@@ -1,9 +1,14 @@
 //! Emits the composites that have one live child at a time.
 
+use alloc::vec::Vec;
+use core::iter::successors;
+
 use super::{Emitter, Exits};
-use crate::bytecode::NodeOp;
-use crate::link::layout::Purpose;
-use crate::link::op::{Notes, Op, Pc};
+use crate::bytecode::{NodeId, NodeOp};
+use crate::link::layout::Word;
+use crate::link::op::{GateId, Notes, Op, Pc, Run};
+use crate::link::screen::GROUP;
+use crate::link::{GateTest, Screen};
 
 impl Emitter<'_> {
     pub(super) fn sequence(&mut self, exits: Exits) -> Pc {
@@ -28,9 +33,9 @@ impl Emitter<'_> {
             let from = self.first_gates[child];
             let mut exits = exits;
             if facts.is_watched {
-                let word = self.field(Purpose::Inner).at;
-                let watch = self.last_op(Op::Watch { notes, to: from, word });
-                exits = self.guarding(child, watch, exits);
+                let watch = self.last_op(Op::Watch { notes, running: child });
+                let duty = self.screened(notes, child, watch);
+                exits = self.guarding(child, duty, exits);
             }
             let failure = match is_watched_later && facts.gates > 0 {
                 true => self.op(Op::Note { notes, from, to: from + facts.gates }, next),
@@ -41,6 +46,45 @@ impl Emitter<'_> {
             is_watched_later |= facts.is_watched;
         }
         self.clear(bytes, next)
+    }
+
+    /// Code that resumes `child` if no gate of the children before it can be open and none was
+    /// noted so, and else goes to `watch`.
+    fn screened(&mut self, notes: Notes, child: NodeId, watch: Pc) -> Pc {
+        /// Gates with no screen are tested one by one, in code that each child has its own copy of.
+        const MOST_TESTS: usize = 4;
+        let (gates, to) = (self.gates, self.first_gates[child]);
+        let Word::Stored(word) = self.layout.frames[child].word else { return watch };
+        // The notes must fit one word, which also keeps all these copies linear.
+        if !self.options.optimize || to - notes.first > u32::BITS {
+            return watch;
+        }
+        let outermost = successors(Some(notes.first), |&id| {
+            Some(gates[id as usize].end).filter(|&next| next < to)
+        });
+        let tests: Vec<GateId> =
+            outermost.clone().filter(|&id| Screen::of(gates, id).is_none()).collect();
+        if tests.len() > MOST_TESTS
+            || outermost.clone().any(|id| gates[id as usize].scope > self.node)
+        {
+            return watch;
+        }
+
+        let screens: Vec<Screen> = outermost.filter_map(|id| Screen::of(gates, id)).collect();
+        let start = self.output.screens.len() as u32;
+        self.output.screens.extend(screens.chunks(GROUP).map(Screen::group));
+        let groups = Run { start, count: self.output.screens.len() as u32 - start };
+        let is_plain = screens.iter().all(Screen::is_plain);
+        let mut next = self.op(Op::Screen { is_plain, groups, notes: notes.at, word }, watch);
+        for gate in tests.into_iter().rev() {
+            next = match gates[gate as usize].test {
+                GateTest::Expr(condition) if self.bytecode.summary(condition).terms <= 8 => {
+                    self.test(condition, watch, next, next)
+                }
+                _ => self.op(Op::TestGate { gate, otherwise: next }, watch),
+            };
+        }
+        next
     }
 
     pub(super) fn branch(&mut self, exits: Exits) -> Pc {

@@ -22,7 +22,7 @@ impl Emitter<'_> {
             return self.op(op, yes);
         }
         if let Term::Condition(site) = self.terms[expr.index()] {
-            return self.op(Op::Ask { site, otherwise: no }, yes);
+            return self.ask(site, yes, no);
         }
         match (self.module[expr].op, &self.module[self.module[expr].operands]) {
             (ExprOp::Constant(value), _) if value.is_none() => none,

@@ -5,8 +5,9 @@
 use super::{Emitter, Exits};
 use crate::bytecode::{NodeId, NodeOp};
 use crate::link::Below;
-use crate::link::layout::Purpose;
+use crate::link::layout::{Purpose, Word, sole_point};
 use crate::link::op::{Op, Pc};
+use crate::link::shortcut::Shortcut;
 use crate::observe::Cause;
 
 impl Emitter<'_> {
@@ -69,8 +70,14 @@ impl Emitter<'_> {
             true => self.suspend(walk, Below::Threads, exits),
             false => exits.suspended,
         };
+        let is_stored = matches!(self.layout.frames[self.node].word, Word::Stored(_));
         let mut is_running_later = false;
         for child in self.children_from_last() {
+            // An implied word has room for one point only.
+            let has_shortcut =
+                self.options.optimize && !order.is_sequence && self.facts[child].runs && is_stored;
+            let suspend =
+                if has_shortcut { self.suspend_with_shortcut(walk, child, exits) } else { suspend };
             let [stop, suspended] = [stop, suspend].map(|exit| match is_running_later {
                 true => self.halt_threads(self.module[child].end, Cause::Displaced, exit),
                 false => exit,
@@ -80,6 +87,20 @@ impl Emitter<'_> {
         }
         self.output.graph.bind(walk, next);
         self.clear(self.layout.tail(self.node), next)
+    }
+
+    /// Like `suspend`, at a point that knows which child is running.
+    fn suspend_with_shortcut(&mut self, walk: Pc, child: NodeId, exits: Exits) -> Pc {
+        let (label, word) = (self.label(), self.layout.frames[child].seat);
+        let resume = self.last_op(Op::Resume { word });
+        let sole = sole_point(self.module, child);
+        self.output
+            .shortcuts
+            .push((Shortcut { label, walk, word, resume, origin: self.node }, sole));
+        let general = self.output.routes[self.node].own_point;
+        let suspend = self.suspend(label, Below::Threads, exits);
+        self.output.routes[self.node].own_point = general;
+        suspend
     }
 
     /// The leading children are emitted twice: before entering the last, and before resuming it.

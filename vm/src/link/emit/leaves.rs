@@ -13,9 +13,20 @@ impl Emitter<'_> {
         match self.module[leaf].role {
             Role::Action => {
                 self.on_halt(Cleanup::Action(site));
-                let tick = self.op(Op::Tick { site, failure, running: still }, success);
+                let callee = self.callee(site);
+                let tick = callee.map_or(Op::Tick { site, failure, running: still }, |callee| {
+                    Op::TickDirect { callee, failure, running: still }
+                });
+                let tick = self.op(tick, success);
                 let running = self.suspend_here(tick, exits);
-                self.op(Op::Start { site, failure, running }, success)
+                self.op(
+                    callee.map_or(Op::Start { site, failure, running }, |callee| Op::StartDirect {
+                        callee,
+                        failure,
+                        running,
+                    }),
+                    success,
+                )
             }
             Role::Slot => {
                 self.on_halt(Cleanup::Slot(site));
@@ -23,23 +34,18 @@ impl Emitter<'_> {
                 let running = self.suspend_here(tick, exits);
                 self.op(Op::Slot { site, failure, running }, success)
             }
-            Role::Condition | Role::Query(_) => {
-                self.op(Op::Ask { site, otherwise: refused }, success)
-            }
+            Role::Condition | Role::Query(_) => self.ask(site, success, refused),
         }
     }
 
     pub(super) fn assign(&mut self, exits: Exits) -> Pc {
         let (place, value) = (self.place_of(self.operand()), self.module.operands_of(self.node)[1]);
-        let op = match self.module.constant(value) {
-            Some(constant)
-                if self.options.optimize && place.is_plain_word() && !constant.is_none() =>
-            {
-                Op::Store { at: place.at, value: constant.low as u32 }
-            }
-            _ => Op::Assign { place, value, failure: exits.failure },
-        };
-        self.op(op, exits.success)
+        let general = Op::Assign { place, value, failure: exits.failure };
+        self.op(
+            self.constant_word(place, value)
+                .map_or(general, |value| Op::Store { at: place.at, value }),
+            exits.success,
+        )
     }
 
     pub(super) fn wait(&mut self, exits: Exits) -> Pc {

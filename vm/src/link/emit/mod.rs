@@ -21,10 +21,11 @@ use super::assemble::{Graph, Label};
 use super::calls::{Sites, Term};
 use super::facts::{Facts, PerNode};
 use super::layout::{Layout, Purpose, Word, draws_random};
-use super::op::{GateId, Length, Op, Pc};
-use super::{Below, Cleanup, LinkOptions, Point, Route};
+use super::op::{Callee, GateId, Length, Op, Pc, SiteId};
+use super::shortcut::Shortcut;
+use super::{Below, Cleanup, Gate, Group, LinkOptions, Point, Route};
 use crate::block::{Offset, Place};
-use crate::bytecode::{Bytecode, ExprId, Module, NodeId, NodeOp};
+use crate::bytecode::{Bytecode, ExprId, Module, NodeId, NodeOp, Role};
 use crate::observe::{Cause, Passage};
 use crate::value::Duration;
 
@@ -67,6 +68,7 @@ pub(super) struct Emitter<'a> {
     module: &'a Module,
     facts: &'a PerNode<Facts>,
     layout: &'a Layout,
+    gates: &'a [Gate],
     first_gates: &'a PerNode<GateId>,
     terms: &'a [Term],
     options: &'a LinkOptions<'a>,
@@ -83,13 +85,16 @@ pub(super) struct Output<'a> {
     pub sites: Sites<'a>,
     pub routes: PerNode<Route>,
     pub points: Vec<(Pc, Point)>,
+    pub screens: Vec<Group>,
+    /// Each with the node, if any, that has the only point below its child.
+    pub shortcuts: Vec<(Shortcut, Option<NodeId>)>,
 }
 
 pub(super) fn emit<'a>(
     bytecode: &'a Bytecode,
     root: NodeId,
     facts: &'a PerNode<Facts>,
-    first_gates: &'a PerNode<GateId>,
+    (gates, first_gates): (&'a [Gate], &'a PerNode<GateId>),
     terms: &'a [Term],
     sites: Sites<'a>,
     options: &'a LinkOptions<'a>,
@@ -100,6 +105,8 @@ pub(super) fn emit<'a>(
         sites,
         routes: PerNode::new(module, root),
         points: Vec::new(),
+        screens: Vec::new(),
+        shortcuts: Vec::new(),
     };
     let (queue, implied) = (Vec::new(), BTreeMap::new());
     let mut emitter = Emitter {
@@ -107,6 +114,7 @@ pub(super) fn emit<'a>(
         module,
         facts,
         layout,
+        gates,
         first_gates,
         terms,
         options,
@@ -177,9 +185,11 @@ impl Emitter<'_> {
             NodeOp::Service(step) => self.service(step, exits),
             NodeOp::Finally(step) => self.finally(step, exits),
         };
-        // An effect that comes again on every tick would be missed in sleep.
-        let has_effect =
-            matches!(op, NodeOp::Call(_) | NodeOp::Log) || draws_random(self.bytecode, self.node);
+        // An effect that comes again on every tick would be missed in sleep. Conditions see
+        // to that themselves.
+        let has_effect = matches!(op, NodeOp::Call(leaf) if self.module[leaf].role != Role::Condition)
+            || op == NodeOp::Log
+            || draws_random(self.bytecode, self.node);
         if has_effect && self.facts[self.node].is_repeated { self.poll(entry) } else { entry }
     }
 
@@ -263,12 +273,39 @@ impl Emitter<'_> {
     fn clear(&mut self, bytes: core::ops::Range<Offset>, next: Pc) -> Pc {
         match bytes.end - bytes.start {
             0 => next,
+            4 | 8 | 12 => {
+                bytes.step_by(4).fold(next, |next, at| self.op(Op::Put { at, value: 0 }, next))
+            }
             length => self.op(Op::Clear { at: bytes.start, length }, next),
         }
     }
 
     fn hold(&mut self, place: Place, value: ExprId, next: Pc, exits: Exits) -> Pc {
-        self.op(Op::Hold { place, value, failure: exits.failure }, next)
+        let general = Op::Hold { place, value, failure: exits.failure };
+        self.op(
+            self.constant_word(place, value)
+                .map_or(general, |value| Op::Put { at: place.at, value }),
+            next,
+        )
+    }
+
+    /// The word to store, if the value is a constant and the place holds just that.
+    fn constant_word(&self, place: Place, value: ExprId) -> Option<u32> {
+        let constant = self.module.constant(value).filter(|value| !value.is_none())?;
+        (self.options.optimize && place.is_plain_word()).then_some(constant.low as u32)
+    }
+
+    /// The quick form of a call, if it has one.
+    fn callee(&self, site: SiteId) -> Option<Callee> {
+        self.output.sites.callee(site).filter(|_| self.options.optimize)
+    }
+
+    fn ask(&mut self, site: SiteId, yes: Pc, otherwise: Pc) -> Pc {
+        self.op(
+            self.callee(site)
+                .map_or(Op::Ask { site, otherwise }, |callee| Op::AskDirect { callee, otherwise }),
+            yes,
+        )
     }
 
     /// The node's duration: a constant, or what [`hold_length`](Self::hold_length) put in `field`.

@@ -1,0 +1,15 @@
+//! The compiler, through its public API.
+
+mod files;
+mod limits;
+mod messages;
+
+use bt_compiler::{Compilation, Compiler};
+
+fn compile(source: impl AsRef<[u8]>) -> Compilation {
+    Compiler::new().compile("main.bt".as_ref(), &[("main.bt", source)])
+}
+
+fn messages(compilation: &Compilation) -> Vec<&str> {
+    compilation.diagnostics().iter().map(|diagnostic| diagnostic.message()).collect()
+}

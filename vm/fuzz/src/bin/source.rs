@@ -1,0 +1,20 @@
+//! Any bytes, as a source file.
+
+#![no_main]
+
+use bt_compiler::{Compiler, Language};
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let compilation = Compiler::new()
+        .limits(bt_fuzz::limits())
+        .compile("main.bt".as_ref(), &[("main.bt", bytes)]);
+    let diagnostics = compilation.diagnostics();
+    assert!(
+        !diagnostics.to_string().contains("error: the file is malformed"),
+        "the verifier refuses the compiler's output"
+    );
+    assert!(compilation.bytecode().is_some() || !diagnostics.is_empty());
+    diagnostics.iter().for_each(|diagnostic| _ = (diagnostic.location(), diagnostic.fix()));
+    compilation.glue(Language::Rust);
+    compilation.bytecode().into_iter().for_each(bt_fuzz::run);
+});

@@ -1,0 +1,72 @@
+//! Shortens the way from a duty to the running leaf.
+
+use alloc::vec::Vec;
+
+use super::assemble::{Graph, Label};
+use super::op::{Op, Pc};
+use crate::block::Offset;
+use crate::bytecode::NodeId;
+
+/// A walk of a reactive selector, to be made into one for when a given child is running.
+pub(super) struct Shortcut {
+    /// Unbound so far.
+    pub label: Pc,
+    pub walk: Pc,
+    /// The running child's resume word.
+    pub word: Offset,
+    /// Resumes that child.
+    pub resume: Pc,
+    pub origin: NodeId,
+}
+
+/// The copies for one child are cut off here, which keeps the code linear.
+const MOST_COPIED: usize = 8;
+
+/// The earlier children are known not to be running. While each begins with a test, that test is
+/// copied, to go straight on to the next copy when it fails.
+pub(super) fn take(graph: &mut Graph, Shortcut { label, walk, word, resume, origin }: Shortcut) {
+    let mut tests = Vec::new();
+    let mut at = walk;
+    let mut rest = loop {
+        at = graph.resolve(at);
+        let Some(&Label::Op { mut op, next: Some(next), .. }) = graph.labels.get(at.index()) else {
+            break at;
+        };
+        match op {
+            Op::Thread { word: found, .. } if found == word => break resume,
+            _ if tests.len() == MOST_COPIED => break at,
+            // Any other word is that of an earlier child: a nested one is cleared before it is read.
+            Op::Thread { .. } => at = next,
+            Op::TestWord { .. }
+            | Op::TestFloat { .. }
+            | Op::TestFlag { .. }
+            | Op::AskDirect { .. }
+            | Op::Ask { .. } => {
+                tests.push((op, next));
+                at = op.targets().next().map_or(next, |otherwise| *otherwise);
+            }
+            _ => break at,
+        }
+    };
+    for (mut op, next) in tests.into_iter().rev() {
+        op.targets().for_each(|otherwise| *otherwise = rest);
+        rest = graph.add(Label::Op { op, next: Some(next), origin });
+    }
+    graph.bind(label, rest);
+}
+
+/// Makes one instruction of a guard's test and the resuming of its body.
+pub(super) fn fuse_guards(graph: &mut Graph) {
+    for index in 0..graph.labels.len() {
+        if let Label::Op { op: Op::TestWord { range, otherwise }, next: Some(next), origin } =
+            graph.labels[index]
+            && let Some(Op::Resume { word }) = graph.op_at(next)
+        {
+            graph.labels[index] = Label::Op {
+                op: Op::TestWordAndResume { range, word, otherwise },
+                next: None,
+                origin,
+            };
+        }
+    }
+}

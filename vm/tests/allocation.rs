@@ -1,0 +1,144 @@
+//! What must not allocate, under an allocator that counts.
+
+#![allow(unsafe_code, reason = "a global allocator cannot be written without it")]
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+
+use bt_vm::{
+    Agent, AgentId, Bindings, Bytecode, Call, Crowd, Duration, Handle, LinkOptions, Program, Status,
+};
+
+struct Counting;
+
+thread_local! {
+    static BYTES: Cell<usize> = const { Cell::new(0) };
+}
+
+// SAFETY: both methods hand their arguments to the system allocator unchanged.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        BYTES.set(BYTES.get() + layout.size());
+        // SAFETY: the caller's promises are those that `System` needs.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        // SAFETY: as above; the pointer came from `System`.
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+fn allocated_by(work: impl FnOnce()) -> usize {
+    let before = BYTES.get();
+    work();
+    BYTES.get() - before
+}
+
+const DT: Duration = Duration::from_millis(70);
+
+/// The host counts its calls, and answers by the count.
+fn program(options: LinkOptions<'_>) -> Program<Bindings<u32>> {
+    fn answer(calls: &mut u32) -> Status {
+        *calls += 1;
+        [Status::Running, Status::Success, Status::Running, Status::Failure, Status::Success]
+            [*calls as usize % 5]
+    }
+    let leaves = Bindings::new()
+        .action("work", |calls: &mut u32, _: Call, _: i32| answer(calls))
+        .action("carry", |calls: &mut u32, _: Call, _: Handle, _: &mut i32, _: &mut i32| {
+            answer(calls)
+        })
+        .condition("is_free", |calls: &mut u32, _: Call, _: i32| calls.is_multiple_of(3))
+        .query("weight_of", |_: &mut u32, _: Call, _: Option<Handle>| 1.5_f32)
+        .log(|calls, log| *calls += log.values().count() as u32)
+        .observe(|calls, _| *calls += 5);
+    let bytecode = bt_compiler::compile_source(include_str!("fixtures/v1/everything.bt")).unwrap();
+    Program::with_options(&bytecode, leaves, options).unwrap()
+}
+
+#[test]
+fn the_allocator_counts() {
+    assert_eq!(allocated_by(|| drop(std::hint::black_box(vec![0_u8; 100]))), 100);
+}
+
+#[test]
+fn ticks_halts_and_blackboard_access_allocate_nothing() {
+    for options in
+        [LinkOptions::new(), LinkOptions::new().optimize(false), LinkOptions::new().observe(true)]
+    {
+        let program = program(options);
+        let (flag, ping, mut calls) =
+            (program.var("flag").unwrap(), program.event("ping").unwrap(), 0);
+        let mut agent = Agent::new(&program, 1);
+        agent.attach("job", Agent::new(&program, 2), &mut calls).unwrap();
+        let bytes = allocated_by(|| {
+            for tick in 0..2000 {
+                agent.set(flag, tick % 40 > 30 && !agent.get::<bool>(flag).unwrap()).unwrap();
+                match tick % 53 {
+                    7 => agent.raise(ping).unwrap(),
+                    50 => agent.halt(&mut calls),
+                    _ => {}
+                }
+                agent.tick(&mut calls, DT);
+            }
+        });
+        assert_eq!((bytes, calls > 10_000), (0, true));
+    }
+}
+
+#[test]
+fn a_warm_crowd_spawns_despawns_and_resets_without_allocating() {
+    let (mut crowd, mut calls) = (Crowd::new(&program(LinkOptions::new())), 0);
+    crowd.reserve(50);
+    let mut ids = [AgentId::from_bits(0); 50];
+    let bytes = allocated_by(|| {
+        for _ in 0..3 {
+            ids.fill_with(|| crowd.spawn(5));
+            crowd.tick(&mut calls, DT);
+            crowd.tick_at_most(7, &mut calls, DT);
+            crowd.get_mut(ids[3]).unwrap().reset(&mut calls, 6);
+            ids.iter().for_each(|&id| crowd.despawn(id, &mut calls).unwrap());
+        }
+    });
+    assert_eq!((bytes, crowd.capacity()), (0, 50));
+}
+
+#[test]
+fn rollback_and_checksums_allocate_nothing() {
+    let (program, mut calls) = (program(LinkOptions::new()), 0);
+    let mut crowd = Crowd::new(&program);
+    let ids = [crowd.spawn(1), crowd.spawn(2)];
+    crowd.get_mut(ids[0]).unwrap().attach("job", Agent::new(&program, 3), &mut calls).unwrap();
+    let (mut whole, mut one) = (crowd.snapshot(), crowd.get(ids[0]).unwrap().snapshot());
+    let bytes = allocated_by(|| {
+        for _ in 0..20 {
+            crowd.tick(&mut calls, DT);
+            let checksum = crowd.checksum();
+            whole.copy_from(&crowd).unwrap();
+            one.copy_from(&crowd.get(ids[0]).unwrap()).unwrap();
+            crowd.tick(&mut calls, DT);
+            assert_ne!(crowd.checksum(), checksum);
+            crowd.copy_from(&whole).unwrap();
+            crowd.get_mut(ids[0]).unwrap().copy_from(&one).unwrap();
+            assert_eq!(crowd.checksum(), checksum);
+        }
+    });
+    assert_eq!(bytes, 0);
+}
+
+#[test]
+fn a_false_length_allocates_nothing_to_speak_of() {
+    let mut bytes = b"\0btc\x01\0\0\0\xff\xff\xff\xff\x0f".to_vec();
+    let checksum = bytes.iter().fold(0xcbf2_9ce4_8422_2325_u64, |sum, &byte| {
+        (sum ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3)
+    });
+    bytes.extend(checksum.to_le_bytes());
+    let allocated = allocated_by(|| {
+        assert!(Bytecode::from_bytes(&bytes).unwrap_err().to_string().contains("runs past the end"))
+    });
+    assert!(allocated < 1000, "{allocated}");
+}

@@ -1,0 +1,110 @@
+//! Ids, levels of detail and threads. The random programs compare crowds with lone agents.
+
+use bt_vm::{AgentId, Crowd, Duration, ErrorKind, Status};
+
+use crate::{DT, Host, link};
+
+#[test]
+fn despawning_halts_and_leaves_the_id_stale() {
+    let (mut crowd, mut host) = (
+        Crowd::new(&link("action a() action b() tree main { finally(b()) { a() } }")),
+        Host::succeeding(&["b"]),
+    );
+    let old = crowd.spawn(0);
+    crowd.tick(&mut host, DT);
+    crowd.despawn(old, &mut host).unwrap();
+    crowd.tick(&mut host, DT);
+    assert_eq!(
+        (host.take().as_str(), crowd.len(), crowd.iter_mut().count()),
+        ("start a, halt a, start b", 0, 0)
+    );
+
+    let new = crowd.spawn(0);
+    assert_eq!(
+        (new.index(), AgentId::from_bits(new.to_bits()), crowd.capacity()),
+        (old.index(), new, 1)
+    );
+    for id in [old, AgentId::from_bits(7)] {
+        let errors = [
+            crowd.get(id).map(drop),
+            crowd.despawn(id, &mut host),
+            crowd.pause(id),
+            crowd.set_period(id, 2),
+        ];
+        assert_eq!(errors.map(|result| result.unwrap_err().kind()), [ErrorKind::StaleId; 4]);
+    }
+    assert_eq!(crowd.set_period(new, 0).unwrap_err().kind(), ErrorKind::OutOfRange);
+}
+
+#[test]
+fn an_agent_that_is_ticked_less_often_gets_all_its_time() {
+    let (mut crowd, mut host) =
+        (Crowd::new(&link("action a() tree main { a() }")), Host::default());
+    let id = crowd.spawn(0);
+    crowd.set_period(id, 3).unwrap();
+    (0..7).for_each(|_| crowd.tick(&mut host, DT));
+    crowd.pause(id).unwrap();
+    (0..5).for_each(|_| crowd.tick(&mut host, DT));
+    crowd.resume(id).unwrap();
+    crowd.tick_at_most(1, &mut host, DT);
+    assert_eq!(host.dts, [300, 300, 200].map(Duration::from_millis));
+}
+
+#[test]
+fn a_sleeping_agent_is_not_lent_and_wakes_with_one_frames_time() {
+    let (mut crowd, mut host) =
+        (Crowd::new(&link("action a() tree main { wait(1s) a() }")), Host::default());
+    let (id, mut turns) = (crowd.spawn(0), 0);
+    for frame in 1..=11 {
+        crowd.advance(DT).for_each(|mut agent, dt| {
+            assert_eq!(agent.tick(&mut host, dt), Status::Running);
+            turns += 1;
+        });
+        assert_eq!(crowd.get(id).unwrap().clock(), Duration::from_millis(100 * frame));
+    }
+    assert_eq!((turns, &host.dts[..]), (2, &[DT][..]));
+}
+
+#[test]
+fn the_crowds_own_clock_cannot_run_out() {
+    let (mut crowd, mut host) =
+        (Crowd::new(&link("action a() tree main { wait(1s) a() }")), Host::default());
+    (0..3).for_each(|_| crowd.tick(&mut host, Duration::MAX));
+    crowd.spawn(0);
+    (0..11).for_each(|_| crowd.tick(&mut host, DT));
+    assert_eq!(host.take(), "start a");
+}
+
+#[test]
+fn results_do_not_depend_on_the_threads() {
+    let program =
+        link("var n: int tree main { repeat { wait(random(0s, 500ms)) n += random(1, 9) } }");
+    let run = |tick: &dyn Fn(&mut Crowd<crate::Any>)| {
+        let mut crowd = Crowd::new(&program);
+        (0..3000).for_each(|seed| _ = crowd.spawn(seed));
+        (0..20).for_each(|_| tick(&mut crowd));
+        crowd.checksum()
+    };
+    let alone = run(&|crowd| crowd.tick(&mut Host::default(), DT));
+    let split = run(&|crowd| {
+        std::thread::scope(|scope| {
+            crowd
+                .advance(DT)
+                .chunks(700)
+                .for_each(|part| _ = scope.spawn(|| part.tick(&mut Host::default())))
+        })
+    });
+    assert_eq!(split, alone);
+
+    #[cfg(feature = "rayon")]
+    {
+        let hosts = |count: usize| (0..count).map(|_| Host::default()).collect::<Vec<_>>();
+        assert_eq!(run(&|crowd| crowd.par_tick(DT, &mut hosts(3000), |_, _| ()).unwrap()), alone);
+        run(&|crowd| {
+            assert_eq!(
+                crowd.par_tick(DT, &mut hosts(2999), |_, _| ()).unwrap_err().kind(),
+                ErrorKind::OutOfRange
+            )
+        });
+    }
+}

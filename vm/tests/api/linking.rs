@@ -1,0 +1,195 @@
+//! That the optimisations happen. The random programs show that they change no trace.
+
+use bt_vm::{Agent, Duration, LinkOptions, Status, Value};
+
+use crate::{DT, Host, link, link_with, set};
+
+fn listing(source: &str) -> Vec<String> {
+    link(source).listing().map(|(_, line)| line).collect()
+}
+
+fn has(source: &str, instruction: &str) -> bool {
+    listing(source).iter().any(|line| line.starts_with(instruction))
+}
+
+#[test]
+fn plain_control_flow_leaves_no_instruction() {
+    let nested = "condition c() tree main { invert { selector { force_failure { t() } failure() } } } tree t { sequence { success() c() } }";
+    assert_eq!(listing(nested), ["ask c else -> success", "jump -> success"]);
+}
+
+#[test]
+fn comparisons_with_constants_are_fused() {
+    let fused = [
+        ("i < 3", "test_word"),
+        ("3 >= i", "test_word"),
+        ("i != 3", "test_word"),
+        ("e == E.b", "test_word"),
+        ("f > 1", "test_float"),
+        ("b", "test_flag"),
+        ("!b", "test_flag"),
+        ("h == none", "test_flag"),
+        ("i > 1 && (b || !(f <= 2))", "test_word"),
+        ("c()", "ask"),
+    ];
+    for (condition, instruction) in fused {
+        let source = format!(
+            "enum E {{ a, b }} var i: int var f: float var b: bool var h: handle? var e: E condition c() tree main {{ check({condition}) }}"
+        );
+        assert!(
+            has(&source, instruction) && !has(&source, "test %"),
+            "{condition}: {:?}",
+            listing(&source)
+        );
+    }
+}
+
+#[test]
+fn chains_of_tests_on_one_key_become_tables() {
+    let branches = |keys: &[i32], shape: &str| {
+        keys.iter().map(|key| shape.replace('K', &key.to_string())).collect::<String>()
+    };
+    let shapes = [
+        ("selector { ", "sequence { check(k == K) log(K) } ", "}"),
+        ("selector { ", "when(K == k) { log(K) } ", "}"),
+        ("", "if(k == K) { log(K) } else ", "{ failure() }"),
+    ];
+    for (keys, instruction) in
+        [([-1, 0, 2, 3], "switch"), ([i32::MIN, -7, 900, i32::MAX], "search")]
+    {
+        for (before, shape, after) in shapes {
+            let source =
+                format!("var k: int tree main {{ {before}{}{after} }}", branches(&keys, shape));
+            assert!(listing(&source)[0].starts_with(instruction), "{source}");
+            let mut agent = Agent::new(&link(&source), 0);
+            for key in keys.into_iter().chain([1, 4, -2]) {
+                set(&mut agent, "k", Value::Int(key));
+                assert_eq!(
+                    Host::default().tick(&mut agent),
+                    if keys.contains(&key) { key.to_string() } else { String::new() }
+                );
+            }
+        }
+    }
+    assert!(!has("var k: int tree main { check(k == 1 || k == 2 || k == 3) }", "switch"));
+}
+
+#[test]
+fn triggers_are_screened_at_the_edges_of_their_ranges() {
+    for (condition, closed, open) in [
+        ("f < 0", -0.0, -1e-45),
+        ("f >= 0", -1e-45, -0.0),
+        ("f <= -0.0", 1e-45, 0.0),
+        ("f > -2", f32::NAN, -1.5),
+        ("f == 1", -1.0, 1.0),
+    ] {
+        let source = format!(
+            "var f: float action a() tree main {{ selector {{ when({condition}) {{ success() }} a() }} }}"
+        );
+        assert!(has(&source, "screen"));
+        let (mut agent, mut host) = (Agent::new(&link(&source), 0), Host::default());
+        let calls = [closed, closed, open].map(|value| {
+            set(&mut agent, "f", Value::Float(value));
+            host.tick(&mut agent)
+        });
+        assert_eq!(calls, ["start a", "tick a", "halt a"], "{condition}");
+    }
+}
+
+#[test]
+fn any_of_many_triggers_takes_over() {
+    let branches: String =
+        (1..=70).map(|key| format!("when(k == {key}) {{ log({key}) failure() }} ")).collect();
+    let mut agent = Agent::new(
+        &link(&format!("var k: int action a() tree main {{ selector {{ {branches} a() }} }}")),
+        0,
+    );
+    let mut host = Host::default();
+    host.tick(&mut agent);
+    for key in (1..=70).chain([1, 33]) {
+        set(&mut agent, "k", Value::Int(key));
+        assert_eq!(
+            [host.tick(&mut agent), host.tick(&mut agent)],
+            [format!("halt a, {key}, start a"), "tick a".into()]
+        );
+    }
+}
+
+#[test]
+fn code_grows_linearly_with_guards_leaves_and_nesting() {
+    let shapes: [fn(usize) -> String; 3] = [
+        |size| {
+            format!("{}{}{}", "when(k > 0) { ".repeat(size), "a() ".repeat(size), "}".repeat(size))
+        },
+        |size| {
+            format!(
+                "{}a(){}",
+                "selector { when(k > 1) { ".repeat(size),
+                " } when(k > 2) { a() } a() }".repeat(size)
+            )
+        },
+        |size| {
+            format!(
+                "reactive selector {{ {} }}",
+                "reactive sequence { check(k > 0) a() } ".repeat(size)
+            )
+        },
+    ];
+    for shape in shapes {
+        let [small, large] = [25, 100].map(|size| {
+            link(&format!("var k: int action a() tree main {{ {} }}", shape(size)))
+                .stats()
+                .code_bytes
+        });
+        assert!(large <= small * 9 / 2, "{small} to {large} bytes for {}", shape(1));
+    }
+}
+
+#[test]
+fn an_agent_holds_only_what_can_be_live_at_once() {
+    let bytes = |tree: &str| {
+        link(&format!("var b: bool action a() tree main {{ {tree} }}")).stats().agent_bytes
+    };
+    let (bare, timed) = (bytes("a()"), "timeout(1s) { a() } ");
+    assert_eq!(bare, 8 + 4 + 1);
+    assert_eq!(bytes("when(b) { reactive sequence { check(b) a() } }"), bare);
+    assert_eq!(bytes(&timed.repeat(9)), bare + 12);
+    assert_eq!(bytes(&format!("race {{ {} }}", timed.repeat(2))), bare + 2 * (4 + 12));
+    assert_eq!(bytes("wait(random(1s, 2s))"), bare + 3 * 8);
+}
+
+#[test]
+fn only_optimised_programs_sleep_and_they_poll_what_the_host_may_change() {
+    let sleep = |tree: &str, options: LinkOptions<'_>| {
+        let mut agent = Agent::new(
+            &link_with(
+                &format!("var b: bool condition c() action a() tree main {{ {tree} }}"),
+                options,
+            ),
+            0,
+        );
+        assert_eq!([0; 2].map(|_| agent.tick(&mut Host::default(), DT)), [Status::Running; 2]);
+        agent.sleeps_for() > Duration::ZERO
+    };
+    let fast = LinkOptions::new();
+    for tree in [
+        "wait(1s)",
+        "wait_until(b)",
+        "parallel { wait(1s) running() }",
+        "reactive selector { sequence { check(b) a() } wait(1s) }",
+    ] {
+        assert_eq!(
+            [fast, fast.optimize(false), fast.observe(true)].map(|options| sleep(tree, options)),
+            [true, false, false],
+            "{tree}"
+        );
+    }
+    for tree in [
+        "race { wait(1s) a() }",
+        "when(!c()) { wait(1s) }",
+        "wait_until(now() > 1s)",
+        "race { wait(1s) repeat { success() } }",
+    ] {
+        assert!(!sleep(tree, fast), "{tree}");
+    }
+}
