@@ -7,7 +7,7 @@ use bt_vm::internal::{
     ExprId, ExprOp, File, Home, Kind, LeafId, Module, Node, NodeId, NodeOp, OverLimit, Role, Span,
     TreeId, Variable, VariableId,
 };
-use bt_vm::{Bytecode, Limit, Limits, Program};
+use bt_vm::{Bytecode, Limit, Limits};
 
 use crate::check::Checked;
 use crate::diagnostic::{Draft, Report};
@@ -42,16 +42,13 @@ fn verify(module: Module, limits: &Limits) -> Outcome<Bytecode> {
     let start = module
         .default_tree
         .and_then(|tree| module[tree].start)
-        .map(|start| module.spans[start.index()]);
+        .map(|start| (start, module.spans[start.index()]));
     let refuse = |error: bt_vm::Error| match start {
-        Some(span) => Draft::error(span, error.to_string()),
+        Some((_, span)) => Draft::error(span, error.to_string()),
         None => Draft::about_file(MAIN_FILE, error.to_string()),
     };
     let bytecode = Bytecode::verify(module, *limits).map_err(refuse)?;
-    // Only linking tells the size of an agent.
-    if start.is_some() {
-        Program::new(&bytecode, ()).map_err(refuse)?;
-    }
+    start.into_iter().try_for_each(|(root, _)| bytecode.check_agent_size(root)).map_err(refuse)?;
     Ok(bytecode)
 }
 

@@ -32,6 +32,7 @@ mod source;
 mod suggest;
 
 use std::path::{Path, PathBuf};
+use std::{panic, thread};
 
 use bt_grammar::Arena;
 pub use bt_vm::{Bytecode, Limit, Limits};
@@ -77,16 +78,32 @@ impl Compiler {
         let arena = Arena::new();
         let mut report = Report::default();
         let (sources, files) = load::load(path, loader, &arena, &self.limits, &mut report);
-        let checked = check::check(&sources, &files, &self.limits, &mut report);
-
-        let bytecode = (!report.has_errors())
-            .then(|| expand::expand(&checked, &sources, &self.limits, &mut report))
-            .flatten();
-        if let Some(bytecode) = &bytecode {
-            lint::lint(bytecode, &checked, &sources, &files, &mut report);
-        }
-        Compilation { bytecode, diagnostics: report.finish(sources), symbols: checked.symbols }
+        let (bytecode, symbols) = with_deep_stack(|| {
+            let checked = check::check(&sources, &files, &self.limits, &mut report);
+            if report.has_errors() {
+                return (None, checked.symbols);
+            }
+            let bytecode = expand::expand(&checked, &sources, &self.limits, &mut report);
+            bytecode
+                .iter()
+                .for_each(|bytecode| lint::lint(bytecode, &checked, &sources, &files, &mut report));
+            (bytecode, checked.symbols)
+        });
+        Compilation { bytecode, diagnostics: report.finish(sources), symbols }
     }
+}
+
+/// Checking recurses as deep as the source nests, which can take more stack than the caller's
+/// thread has. Where there are no threads, it has to do.
+fn with_deep_stack<T: Send>(mut work: impl FnMut() -> T + Send) -> T {
+    const STACK: usize = 16 << 20;
+    let joined = thread::scope(|scope| {
+        thread::Builder::new()
+            .stack_size(STACK)
+            .spawn_scoped(scope, &mut work)
+            .map(|thread| thread.join())
+    });
+    joined.unwrap_or_else(|_| Ok(work())).unwrap_or_else(|panic| panic::resume_unwind(panic))
 }
 
 /// All that came of compiling a program.

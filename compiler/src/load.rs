@@ -120,6 +120,8 @@ impl Loading<'_> {
     fn parse<'a>(&mut self, id: FileId, arena: &'a Arena) -> Parsed<'a> {
         let text = &*arena.alloc_str(&self.sources[id].text);
         let parsed = bt_grammar::parse(text, arena);
+        self.report.is_incomplete |=
+            parsed.file.declarations.is_empty() && !parsed.errors.is_empty();
         let mut doubtful = Vec::new();
         for error in parsed.errors {
             let lines = &self.sources[id].lines;

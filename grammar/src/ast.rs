@@ -49,13 +49,10 @@ impl File<'_> {
             .rev()
         {
             let is_adjacent = text[comment.end as usize..below].trim().is_empty();
-            let is_alone = || {
-                text[..comment.start as usize]
-                    .rsplit('\n')
-                    .next()
-                    .is_some_and(|left| left.trim().is_empty())
-            };
-            if !is_adjacent || !is_alone() {
+            let before = text[..comment.start as usize]
+                .trim_end_matches(|space: char| space.is_whitespace() && space != '\n');
+            let is_alone = before.is_empty() || before.ends_with('\n');
+            if !is_adjacent || !is_alone {
                 break;
             }
             if let Some(line) =

@@ -47,17 +47,23 @@ pub struct Parsed<'a> {
 /// Parses text that has `\n` line ends and is shorter than 4 GiB.
 pub fn parse<'a>(text: &'a str, arena: &'a Arena) -> Parsed<'a> {
     let lines = Lines::new(text);
-    let mut errors = error::Errors::new(&lines);
+    let patience = error::Patience::default();
+    let mut errors = error::Errors::new(&lines, &patience);
     let (tokens, comments) = lex::lex(text, arena, &mut errors);
     let tokens = balance::balance(tokens, &lines, &mut errors);
 
     let mut builder = build::Builder::new(arena, text, &tokens, &mut errors);
-    let input = tokens.iter().map(|lexeme| (lexeme.span.start, lexeme.token, lexeme.span.end));
+    let input = tokens
+        .iter()
+        .take_while(|_| patience.lasts())
+        .map(|lexeme| (lexeme.span.start, lexeme.token, lexeme.span.end));
     let declarations =
         parser::FileParser::new().parse(&mut builder, input).unwrap_or_else(|error| {
             builder.unexpected(error);
             &[]
         });
+    // What was read of a file that was given up on would only give more errors.
+    let declarations = if patience.lasts() { declarations } else { &[] };
     let strings = arena.alloc_slice_copy(&builder.strings);
     let file = File { declarations, comments: arena.alloc_slice_copy::<Span>(&comments), strings };
     Parsed { file, tokens, errors: errors.finish() }

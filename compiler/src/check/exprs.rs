@@ -161,6 +161,9 @@ impl<'a> Checker<'a, '_> {
     }
 
     fn unknown_value(&mut self, name: Name<'a>) -> Option<Typed> {
+        if self.report.is_full() {
+            return None;
+        }
         let text = name.text;
         let of_enum = self
             .module

@@ -88,6 +88,8 @@ struct Checker<'a, 'r> {
     /// Parameters that are not `ref`.
     read_only: HashSet<VariableId>,
     slots: usize,
+    /// How many names have been compared in search of suggestions.
+    comparisons: usize,
     slot_calls: HashMap<bt_vm::internal::LeafId, Span>,
 
     file: FileId,
@@ -122,6 +124,7 @@ pub(crate) fn check(
         broken_variables: HashSet::new(),
         read_only: HashSet::new(),
         slots: 0,
+        comparisons: 0,
         slot_calls: HashMap::new(),
         file: MAIN_FILE,
         locals: HashMap::new(),

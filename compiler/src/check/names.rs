@@ -144,6 +144,9 @@ impl<'a> Checker<'a, '_> {
         if self.report.is_full() || self.report.is_incomplete || self.doubtful.contains(name.text) {
             return None;
         }
+        // Comparing with every name of a huge program, for each of its errors, would take seconds.
+        const MOST_COMPARISONS: usize = 300_000;
+        self.comparisons += self.items.len();
         let items = self
             .items
             .iter()
@@ -154,6 +157,7 @@ impl<'a> Checker<'a, '_> {
             .iter()
             .filter(|(_, locals)| wanted.locals && !locals.is_empty())
             .map(|(name, _)| *name);
+        let items = items.take_while(|_| self.comparisons <= MOST_COMPARISONS);
         let nearest =
             did_you_mean(name.text, items.chain(locals).chain(wanted.built_in.iter().copied()));
         let error = self.error(name.span, format!("unknown {} `{}`", wanted.sort, name.text));

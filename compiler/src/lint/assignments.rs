@@ -61,7 +61,7 @@ impl Linter<'_> {
         let mode = if self.module[guard].op.is_trigger() { "lower" } else { "never" };
         let better = format!(
             "to let the body finish, write `when({}, abort: {mode})`",
-            self.arguments(guard).split(", abort").next().unwrap_or_default()
+            self.condition(guard)
         );
         self.warn(
             SELF_ABORT,

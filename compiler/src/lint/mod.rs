@@ -118,6 +118,11 @@ impl<'a> Linter<'a> {
         node
     }
 
+    /// The same for a `when`, without its mode.
+    fn condition(&self, when: NodeId) -> &'a str {
+        self.arguments(when).split(", abort").next().unwrap_or_default()
+    }
+
     /// What stands between the brackets of a node, to quote in advice.
     fn arguments(&self, node: NodeId) -> &'a str {
         const LONGEST: usize = 50;

@@ -107,7 +107,7 @@ impl Linter<'_> {
             obstacle.filter(|&obstacle| obstacle != node).map(|obstacle| self.span(obstacle));
         let quiet_form = format!(
             "if it only guards its own body, write `when({}, abort: self)`",
-            self.arguments(node).split(", abort").next().unwrap_or_default()
+            self.condition(node)
         );
         self.warn(
             NO_TAKEOVER,

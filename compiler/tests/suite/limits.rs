@@ -55,7 +55,7 @@ fn blocks_and_expressions_nest_256_deep_even_at_once() {
         for (open, close) in [("q(", ")"), ("abs(", ")"), ("x + (", ")"), ("", " + x"), ("- ", "")]
         {
             accept(&program(256, &nest(open, "x", close, 255)));
-            for depth in [256, 100_000] {
+            for depth in [256, 4000] {
                 refuse(
                     &program(1, &nest(open, "x", close, depth)),
                     "expression is nested more than the limit of 256",
@@ -63,8 +63,13 @@ fn blocks_and_expressions_nest_256_deep_even_at_once() {
             }
         }
         accept(&format!("var b: bool tree main {{ check({}) }}", nest("b || (", "b", ")", 255)));
-        accept(&program(1, &nest("(", "x", ")", 100_000)));
-        [257, 100_000].into_iter().for_each(|blocks| {
+        accept(&program(1, &nest("(", "x", ")", 4095)));
+        refuse(
+            &program(1, &nest("(", "x", ")", 4096)),
+            "brackets are nested more than the limit of 4096",
+        );
+        refuse(&program(1, &nest("", "x", " + x", 100_000)), "limit of 256");
+        [257, 4000].into_iter().for_each(|blocks| {
             refuse(&program(blocks, "1"), "blocks are nested more than the limit of 256")
         });
         assert!(compile("tree main { ".repeat(100_000)).bytecode().is_none());
@@ -126,7 +131,8 @@ fn parameters_slots_work_and_state_have_their_limits() {
     let numbered = |count: usize, item: &str| {
         (0..count).map(|n| item.replace('N', &n.to_string())).collect::<String>()
     };
-    let programs: [(&dyn Fn(usize) -> String, usize, usize, &str); 5] = [
+    type OfSize<'a> = &'a dyn Fn(usize) -> String;
+    let programs: [(OfSize<'_>, usize, usize, &str); 5] = [
         (
             &|count| format!("slot s({})", numbered(count, "pN: int, ")),
             32,

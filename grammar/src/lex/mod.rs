@@ -16,6 +16,9 @@ pub use token::{Lexeme, Token};
 use crate::ast::{Binary, Span};
 use crate::error::{Errors, SyntaxError};
 
+/// More than any tree within the limits needs. It spares the later stages a file of nothing else.
+const MOST_OPEN_BRACKETS: u32 = 4096;
+
 type Source<'a> = Lexer<'a, Token<'a>>;
 
 pub(crate) fn lex<'a>(
@@ -25,7 +28,23 @@ pub(crate) fn lex<'a>(
 ) -> (Vec<Lexeme<'a>>, Vec<Span>) {
     let (mut tokens, mut comments) = (Vec::new(), Vec::new());
     let mut source = Token::lexer(text);
-    while let Some(token) = source.next() {
+    let mut open_brackets = 0_u32;
+    while errors.has_patience()
+        && let Some(token) = source.next()
+    {
+        match token {
+            Ok(Token::OpenParen | Token::OpenBrace) if open_brackets == MOST_OPEN_BRACKETS => {
+                let message = format!(
+                    "brackets are nested more than the limit of {MOST_OPEN_BRACKETS} levels deep"
+                );
+                errors.give_up(SyntaxError::new(span(&source), message));
+            }
+            Ok(Token::OpenParen | Token::OpenBrace) => open_brackets += 1,
+            Ok(Token::CloseParen | Token::CloseBrace) => {
+                open_brackets = open_brackets.saturating_sub(1)
+            }
+            _ => {}
+        }
         let token = match token {
             Ok(Token::Name(name)) => Some(Token::Name(normalized(name, arena))),
             Ok(Token::Opening(Opening::Number)) => {

@@ -167,6 +167,15 @@ pub(crate) enum LinkedStep {
     Assign(Place, ExprId),
 }
 
+impl Bytecode {
+    /// Refuses a tree whose agents would be too large, as linking it would, but with far less work.
+    #[doc(hidden)]
+    pub fn check_agent_size(&self, root: NodeId) -> Result<(), crate::Error> {
+        Layout::new(self, root, &facts::gather(self.module(), root, true), &LinkOptions::new())?;
+        Ok(())
+    }
+}
+
 impl Code {
     /// `numbers` holds what the host calls each leaf.
     pub fn link(

@@ -116,7 +116,8 @@ fn changed_bytecode_is_refused_or_ticks_safely() {
     let stripped = Bytecode::from_bytes(BYTECODE).unwrap().stripped().to_bytes();
     let linked = mutations(&stripped)
         .filter_map(|bytes| Program::new(&Bytecode::from_bytes(&bytes).ok()?, Any).ok());
-    let ticked = linked.map(|program| play(&mut Agent::new(&program, 0), 0..4)).count();
+    let ticked =
+        linked.map(|program| play(&mut Agent::new(&program, 0), 0..4).len() / 4).sum::<usize>();
     assert!((100..stripped.len() * 2).contains(&ticked), "{ticked}");
 }
 

@@ -18,6 +18,8 @@ const KEYS: [&str; 11] = [
 ];
 
 type Read<T = ()> = Result<T, Fault>;
+/// Each with its slot, and where that is named.
+type Attachments = Vec<(Path, Attachment, Option<Range<usize>>)>;
 
 pub(super) struct StepReader<'a> {
     path: &'a std::path::Path,
@@ -95,11 +97,7 @@ impl<'a> StepReader<'a> {
             .collect()
     }
 
-    fn step(
-        &mut self,
-        item: &Item,
-        attachments: Vec<(Path, Attachment, Option<Range<usize>>)>,
-    ) -> Step {
+    fn step(&mut self, item: &Item, attachments: Attachments) -> Step {
         let mut step = Step { ticks: 1, ..Step::default() };
         let detached = item
             .get("detach")
@@ -301,11 +299,7 @@ impl<'a> StepReader<'a> {
     }
 
     /// Compiles what a step attaches: `slot = "file.bt"`, or `slot = { source, tree, seed }`.
-    fn attachments(
-        &mut self,
-        item: Option<&Item>,
-        slots: Vec<String>,
-    ) -> Outcome<Vec<(Path, Attachment, Option<Range<usize>>)>> {
+    fn attachments(&mut self, item: Option<&Item>, slots: Vec<String>) -> Outcome<Attachments> {
         let mut attachments = Vec::new();
         for Entry { key, span, item } in
             item.and_then(|item| self.keep(entries(item))).unwrap_or_default()

@@ -29,10 +29,11 @@ impl<W: Write> Printer<W> {
 
     pub fn tick(&mut self, player: &mut Player) -> Outcome {
         let happenings = player.take_happenings();
-        Ok(match &mut self.text {
-            Some(text) => text.tick(&mut self.out, player, &happenings)?,
-            None => writeln!(self.out, "{}", jsonl::line(player, &happenings))?,
-        })
+        let written = match &mut self.text {
+            Some(text) => text.tick(&mut self.out, player, &happenings),
+            None => writeln!(self.out, "{}", jsonl::line(player, &happenings)),
+        };
+        Ok(written?)
     }
 
     /// Shows what has happened since the last tick, if the format has a place for it.
