@@ -68,6 +68,7 @@ impl<'a> Checker<'a, '_> {
             templates,
             order,
             symbols: self.symbols,
+            misplaced_nones: self.misplaced_nones,
         }
     }
 

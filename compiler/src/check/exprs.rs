@@ -84,7 +84,12 @@ impl<'a> Checker<'a, '_> {
                 at.span,
                 format!("this is `none`, which {} cannot be", self.describe(Some(ty))),
             );
-            return self.fail(error.help("dividing an `int` by zero gives `none`"));
+            return self.fail(match at.kind {
+                ExprKind::None => {
+                    error.help(format!("declare it as `{}?`", self.module.type_name(ty)))
+                }
+                _ => error.help("dividing an `int` by zero gives `none`"),
+            });
         }
         Some(value)
     }

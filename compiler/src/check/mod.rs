@@ -25,7 +25,7 @@ use std::sync::Arc;
 
 use bt_grammar::ast;
 use bt_vm::Limits;
-use bt_vm::internal::{ExprId, FileId, Module, NodeId, Span, VariableId};
+use bt_vm::internal::{ExprId, FileId, LeafId, Module, NodeId, Span, Type, VariableId};
 pub(crate) use names::Symbols;
 use names::{Binding, Item};
 use types::Typed;
@@ -44,6 +44,8 @@ pub(crate) struct Checked {
     /// The trees, each after those that it calls.
     pub order: Vec<usize>,
     pub symbols: Symbols,
+    /// Each bare `none` that stands where a plain type is wanted.
+    pub misplaced_nones: Vec<(Span, Type)>,
 }
 
 #[derive(Clone, Default)]
@@ -65,7 +67,7 @@ struct Signature<'a> {
 #[derive(Clone, Copy)]
 struct Parameter<'a> {
     name: ast::Name<'a>,
-    ty: bt_vm::internal::Type,
+    ty: Type,
     by_ref: bool,
     default: Option<ExprId>,
 }
@@ -77,6 +79,7 @@ struct Checker<'a, 'r> {
     doubtful: HashSet<&'a str>,
     module: Module,
     symbols: Symbols,
+    misplaced_nones: Vec<(Span, Type)>,
 
     items: HashMap<&'a str, Binding<Item>>,
     /// `None` for one with an error, or not yet reached.
@@ -90,7 +93,7 @@ struct Checker<'a, 'r> {
     slots: usize,
     /// How many names have been compared in search of suggestions.
     comparisons: usize,
-    slot_calls: HashMap<bt_vm::internal::LeafId, Span>,
+    slot_calls: HashMap<LeafId, Span>,
 
     file: FileId,
     /// For each name, the parameters and locals that have it, innermost last.
@@ -117,6 +120,7 @@ pub(crate) fn check(
             ..Module::default()
         },
         symbols: Symbols::default(),
+        misplaced_nones: Vec::new(),
         items: HashMap::new(),
         constants: Vec::new(),
         leaves: Vec::new(),

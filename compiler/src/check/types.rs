@@ -66,8 +66,7 @@ impl<'a> Checker<'a, '_> {
         ty.map_or("`none`".into(), |ty| with_article(&format!("`{}`", self.module.type_name(ty))))
     }
 
-    /// The value as a `wanted`. An optional is accepted for a plain type, but a bare `none` is not:
-    /// it could only fail.
+    /// The value as a `wanted`. An optional is accepted for a plain type, and so is a bare `none`.
     pub(super) fn convert(
         &mut self,
         value: Typed,
@@ -75,7 +74,12 @@ impl<'a> Checker<'a, '_> {
         at: &ast::Expr<'a>,
     ) -> Option<ExprId> {
         match value.kind() {
-            None if wanted.optional => Some(self.constant_of(wanted.kind, Raw::NONE).id),
+            None => {
+                if !wanted.optional {
+                    self.misplaced_nones.push((self.span(at.span), wanted));
+                }
+                Some(self.constant_of(wanted.kind, Raw::NONE).id)
+            }
             Some(kind) if converts(kind, wanted.kind) => Some(self.widen(value, wanted.kind).id),
             _ => self.fail(self.mismatch(value, wanted, at)),
         }
@@ -98,10 +102,6 @@ impl<'a> Checker<'a, '_> {
             format!("expected {}, found {}", self.describe(Some(wanted)), self.describe(value.ty));
         let (error, text) = (self.error(at.span, message), self.text(at.span));
         match (value.kind(), wanted.kind) {
-            (None, _) => error.help(format!(
-                "only an optional can be `none`: declare it as `{}?`",
-                self.module.type_name(wanted)
-            )),
             (Some(Kind::Int | Kind::Float), Kind::Duration) => self.needs_unit(error, at),
             (Some(Kind::Float), Kind::Int) => error.write(format!("int({text})")),
             (Some(Kind::Duration), Kind::Float) => {

@@ -27,11 +27,12 @@ const WHEN_IN_REACTIVE: &str = "when_in_reactive";
 const WAIT_IN_REACTIVE: &str = "wait_in_reactive";
 const UNSHARED_COOLDOWN: &str = "unshared_cooldown";
 const PARALLEL_ASSIGNMENT: &str = "parallel_assignment";
+const ALWAYS_NONE: &str = "always_none";
 const UNUSED: &str = "unused";
 const UNREACHABLE: &str = "unreachable";
 const UNKNOWN_WARNING: &str = "unknown_warning";
 
-const ALL: [&str; 11] = [
+const ALL: [&str; 12] = [
     NO_TAKEOVER,
     SELF_ABORT,
     CHECK_IN_TRIGGER,
@@ -40,6 +41,7 @@ const ALL: [&str; 11] = [
     WAIT_IN_REACTIVE,
     UNSHARED_COOLDOWN,
     PARALLEL_ASSIGNMENT,
+    ALWAYS_NONE,
     UNUSED,
     UNREACHABLE,
     UNKNOWN_WARNING,
@@ -63,6 +65,17 @@ pub(crate) fn lint(
     linter.assignments();
     linter.unreachable();
     linter.unused(checked);
+    for &(span, wanted) in &checked.misplaced_nones {
+        let ty = module.type_name(wanted);
+        linter.warn(
+            ALWAYS_NONE,
+            span,
+            format!("whatever needs this `{ty}` fails, since it is `none`"),
+            |warning| {
+                warning.help(format!("only an optional can hold `none`: declare it as `{ty}?`"))
+            },
+        );
+    }
 
     let allowed = linter.read_allowances(files);
     for ((span, lint), warning) in linter.warnings {

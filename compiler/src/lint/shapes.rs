@@ -33,7 +33,10 @@ impl Linter<'_> {
                 _ => {}
             }
             if has_later_sibling
-                && matches!(module[parent].op, NodeOp::Selector | NodeOp::ReactiveSelector)
+                && matches!(
+                    module[parent].op,
+                    NodeOp::Selector | NodeOp::ReactiveSelector | NodeOp::RandomSelector
+                )
             {
                 self.if_in_selector(self.unwrapped(node));
             }

@@ -85,7 +85,10 @@ impl Graph {
     /// Places what can be reached from the roots, of which the first is the entry.
     pub fn assemble(mut self, roots: impl Iterator<Item = Pc>, root: NodeId) -> Assembly {
         let mut placed = vec![None; self.labels.len()];
-        let (mut ops, mut origins) = (Vec::new(), Vec::new());
+        let count = self.labels.iter().filter(|label| matches!(label, Label::Op { .. })).count();
+        // Room for the jumps too, so that neither is copied as it grows.
+        let (mut ops, mut origins) =
+            (Vec::with_capacity(count + count / 2), Vec::with_capacity(count + count / 2));
         let mut waiting = Vec::new();
 
         for start in roots {
@@ -131,6 +134,8 @@ impl Graph {
         {
             *target = positions.of(*target);
         }
+        ops.shrink_to_fit();
+        origins.shrink_to_fit();
         Assembly { ops, origins, cases: self.cases, positions }
     }
 }

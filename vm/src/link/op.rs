@@ -107,7 +107,7 @@ pub(crate) struct Run {
 }
 
 #[derive(Clone, Copy, Debug)]
-#[repr(u8, align(32))]
+#[repr(u8)]
 pub(crate) enum Op {
     // The running-node stack.
     /// Goes to `to`.
@@ -280,5 +280,5 @@ impl Op {
     }
 }
 
-// Finding an instruction is a shift, and none straddles two cache lines.
-const _: () = assert!(size_of::<Op>() == 32);
+// Growing an instruction slows the linking and the running of every program.
+const _: () = assert!(size_of::<Op>() == 24);

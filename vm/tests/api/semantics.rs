@@ -164,3 +164,9 @@ fn an_agent_can_start_at_a_tree_that_another_calls() {
         Agent::new(&crate::link_with(source, bt_vm::LinkOptions::new().tree("inner")), 0);
     assert_eq!([0; 2].map(|_| Host::default().tick(&mut agent)), ["2", "3"]);
 }
+
+#[test]
+fn a_bare_none_fails_the_node_that_needs_it_and_not_the_call() {
+    let source = "var n = 1 tree main { t(none) } tree t(x: int) { log(x) selector { n = x n = none log(n) } }";
+    assert_eq!(Host::default().tick(&mut agent(source)), "none, 1");
+}

@@ -115,7 +115,8 @@ pub(super) fn value(module: &Module, ty: Type, item: &Item) -> Result<Value, Fau
                 nanos.map_err(|message| Fault::new(item.span(), message))?,
             ))
         }
-        Kind::Handle if item.is_integer() => Value::Handle(Handle(count(item)?)),
+        // TOML's integers are signed, so a handle with its top bit set is written as a negative one.
+        Kind::Handle if let Some(bits) = item.as_integer() => Value::Handle(Handle(bits as u64)),
         Kind::Handle => return Err(wrong().help("a handle is a whole number")),
         Kind::Vec3 => match &list(item, "a `vec3`, such as `[1, 0, 2]`")?[..] {
             [x, y, z] => Value::Vec3(Vec3::new(float(x)?, float(y)?, float(z)?)),

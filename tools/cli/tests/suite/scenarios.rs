@@ -53,7 +53,7 @@ fn jsonl_has_every_value_as_scenarios_write_it() {
     let scenario = r#"tree = "walk"
         [[step]]
         answer = { go = ["running", "success"], size = 3 }
-        write = { go = { who = 7 } }
+        write = { go = { who = -1 } }
         set = { v = [1, 2.5, -inf], m = "angry", s = "y" }
         [[step]]
         halt = true
@@ -68,7 +68,7 @@ fn jsonl_has_every_value_as_scenarios_write_it() {
     );
     assert_eq!(
         lines[0]["vars"],
-        json!({"n": 0, "f": 0.1, "d": "1.5s", "s": "y", "v": [1.0, 2.5, "-inf"], "h": 7, "m": "angry"})
+        json!({"n": 0, "f": 0.1, "d": "1.5s", "s": "y", "v": [1.0, 2.5, "-inf"], "h": u64::MAX, "m": "angry"})
     );
     assert_eq!(
         lines[1]["calls"],
@@ -112,7 +112,7 @@ anser = {}
 [[step]]
 answer = { og = "running", go = "runing", near = "yes", size = true }
 write = { go = { speed = 1 } }
-set = { n = 1.5, d = "5", s = "z", v = [1, 2], h = -1, m = "Angry", job.x = 1 }
+set = { n = 1.5, d = "5", s = "z", v = [1, 2], h = "1", m = "Angry", job.x = 1 }
 unset = ["n"]
 raise = ["pong"]
 attach = { job = "gone.bt" }
