@@ -73,6 +73,7 @@ impl Dispatch<Host> for Any {
     }
 
     fn ask(&self, host: &mut Host, request: &mut Request<'_>) -> bool {
+        assert!(request.leaf().signature().starts_with("condition"));
         host.answers.get(request.leaf().name()) == Some(&Status::Success)
     }
 

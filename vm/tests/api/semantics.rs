@@ -111,13 +111,56 @@ fn none_through_a_plain_parameter_fails_the_node_that_needs_it() {
     }
 }
 
+/// The calls of three ticks of a selector whose last child is `a()`. `go` is true from the second.
+fn over_a(earlier: &str) -> [String; 3] {
+    let (mut agent, mut host) = (
+        agent(&format!("var go: bool action a() tree main {{ selector {{ {earlier} a() }} }}")),
+        Host::default(),
+    );
+    [false, true, true].map(|go| {
+        set(&mut agent, "go", Value::Bool(go));
+        host.tick(&mut agent)
+    })
+}
+
 #[test]
-fn a_cooldown_that_names_a_local_timer_ends_the_head_path() {
-    let source = "var go: bool action a() tree main { selector { when(go) { var t = 9s cooldown(1s, timer: ref t) { success() } } a() } }";
-    let (mut agent, mut host) = (agent(source), Host::default());
-    host.tick(&mut agent);
-    set(&mut agent, "go", Value::Bool(true));
-    assert_eq!([host.tick(&mut agent), host.tick(&mut agent)], ["halt a, start a", "tick a"]);
+fn a_head_path_ends_before_a_gate_that_names_a_local() {
+    for body in [
+        "var x = 1 when(x > 0) { log(1) }",
+        "var x = 1 limit(x) { log(1) }",
+        "var t = 0s cooldown(1s, timer: ref t) { log(1) }",
+    ] {
+        assert_eq!(over_a(&format!("when(go) {{ {body} }}"))[1], "halt a, 1", "{body}");
+    }
+    // Without that `when`, the path is no trigger.
+    let cut =
+        "cooldown(100ms) { var x = 1 when(x > 0) { force_failure { race { a() success() } } } }";
+    assert_eq!(over_a(&format!("when(false) {{ a() }} {cut}"))[1..], ["tick a"; 2]);
+}
+
+#[test]
+fn a_guard_that_passes_before_a_later_test_fails_is_noted() {
+    for composite in ["sequence", "reactive sequence"] {
+        let earlier = format!("{composite} {{ when(go) {{ log(1) }} check(!go) running() }}");
+        assert_eq!(over_a(&earlier), ["start a", "halt a, 1, start a", "tick a"], "{composite}");
+    }
+}
+
+#[test]
+fn clean_up_gets_the_values_of_its_entry() {
+    let mut host = Host::succeeding(&["free"]);
+    assert_eq!(
+        host.tick(&mut agent(
+            "var n = 1 action free(n: int) tree main { finally(free(n)) { n = 2 } }"
+        )),
+        "start free 1"
+    );
+}
+
+#[test]
+fn nothing_is_beyond_infinity() {
+    let source = "const INF = 1.0 / 0 var f = INF var g = -INF tree main { check(!(f > INF) && !(g < -INF) && f >= INF) log(1) }";
+    assert_eq!(Host::default().tick(&mut agent(source)), "1");
 }
 
 #[test]
