@@ -3,7 +3,7 @@
 use core::fmt;
 use core::ops::Range;
 
-use crate::bytecode::{NodeId, NodeOp};
+use crate::bytecode::{Module, NodeId, NodeOp};
 use crate::host::Call;
 use crate::link::Code;
 use crate::value::Status;
@@ -33,7 +33,7 @@ impl<'a> Node<'a> {
     }
 
     #[doc(hidden)]
-    pub fn module(self) -> &'a crate::bytecode::Module {
+    pub fn module(self) -> &'a Module {
         self.code.module()
     }
 

@@ -4,6 +4,7 @@ use bt_grammar::ast::{self, Argument, List, Operand};
 use bt_vm::internal::Span;
 
 use super::Checker;
+use crate::diagnostic::Draft;
 use crate::suggest::did_you_mean;
 
 /// What a call can be given.
@@ -27,7 +28,7 @@ impl<'a> Checker<'a, '_> {
             return None;
         }
         let Takes { callee, parameters, origin } = *takes;
-        let explained = |error: crate::diagnostic::Draft| match origin {
+        let explained = |error: Draft| match origin {
             Ok(declaration) => error.related(declaration, "declared here"),
             Err(usage) => error.help(format!("it is used as `{usage}`")),
         };

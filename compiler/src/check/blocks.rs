@@ -1,7 +1,7 @@
 //! Checks blocks: their locals, and how their nodes become children.
 
 use bt_grammar::ast::{self, NodeKind};
-use bt_vm::internal::{ExprId, Home, Node, NodeId, NodeOp, Type, Variable, VariableId};
+use bt_vm::internal::{ExprId, Home, Kind, Node, NodeId, NodeOp, Type, Variable, VariableId};
 
 use super::Checker;
 use super::exprs::Reading;
@@ -179,7 +179,7 @@ impl<'a> Checker<'a, '_> {
         if ty.is_none() {
             self.broken_variables.insert(id);
         }
-        let ty = ty.unwrap_or(bt_vm::internal::Kind::Bool.plain());
+        let ty = ty.unwrap_or(Kind::Bool.plain());
         self.module.variables.push(Variable { name: name.text.into(), ty, home });
         id
     }

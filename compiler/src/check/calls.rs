@@ -192,7 +192,7 @@ impl<'a> Checker<'a, '_> {
         reading: Reading,
     ) -> Option<Typed> {
         if let Reading::Constant(what) = reading {
-            return self.fail(self.not_constant(name, what)?);
+            return self.fail(self.not_constant(name, what));
         }
         if self.module[leaf].parameters.iter().any(|parameter| parameter.by_ref) {
             let error = self.error(
@@ -242,7 +242,7 @@ impl<'a> Checker<'a, '_> {
         let what = match (name.text, reading) {
             ("random" | "now", Reading::Constant(what)) => {
                 return self.fail(
-                    self.not_constant(name, what)?
+                    self.not_constant(name, what)
                         .help("put it in a local `var`, at the top of a block"),
                 );
             }

@@ -7,6 +7,7 @@ use bt_vm::internal::{EnumId, ExprId, ExprOp, Kind, Operator, Plain, Raw, Role, 
 use super::Checker;
 use super::names::{Item, Wanted};
 use super::types::Typed;
+use crate::diagnostic::Draft;
 use crate::fold;
 use crate::suggest::did_you_mean;
 
@@ -135,7 +136,7 @@ impl<'a> Checker<'a, '_> {
         let text = name.text;
         let error = match (self.find_value(name), reading) {
             (Some(Item::Const(index)), _) => return self.constants[index],
-            (Some(Item::Variable(_)), Reading::Constant(what)) => self.not_constant(name, what)?,
+            (Some(Item::Variable(_)), Reading::Constant(what)) => self.not_constant(name, what),
             (Some(Item::Variable(variable)), _) => return self.read(variable),
             (Some(Item::Enum(id)), _) => {
                 let help =
@@ -156,13 +157,9 @@ impl<'a> Checker<'a, '_> {
         self.fail(error)
     }
 
-    pub(super) fn not_constant(
-        &self,
-        name: Name<'a>,
-        what: &str,
-    ) -> Option<crate::diagnostic::Draft> {
+    pub(super) fn not_constant(&self, name: Name<'a>, what: &str) -> Draft {
         let error = self.error(name.span, format!("{what} must be a constant"));
-        Some(error.label(format!("`{}` is known only when the program runs", name.text)))
+        error.label(format!("`{}` is known only when the program runs", name.text))
     }
 
     fn unknown_value(&mut self, name: Name<'a>) -> Option<Typed> {

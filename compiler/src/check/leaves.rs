@@ -9,6 +9,7 @@ use super::builtins::{self, FUNCTIONS, NODES, Shape};
 use super::exprs::Reading;
 use super::names::{Item, Wanted};
 use super::nodes::{Head, full_name};
+use crate::expand::slot_called_twice;
 use crate::suggest::did_you_mean;
 
 const MODIFIERS: [&str; 5] = ["reactive", "random", "priority", "utility", "parallel"];
@@ -104,11 +105,7 @@ impl<'a> Checker<'a, '_> {
             Role::Action => Reading::Again("the argument of an action"),
             Role::Slot => {
                 if let Some(first) = self.slot_calls.insert(leaf, self.span(head)) {
-                    self.report(crate::expand::slot_called_twice(
-                        name.text,
-                        self.span(head),
-                        first,
-                    ));
+                    self.report(slot_called_twice(name.text, self.span(head), first));
                 }
                 Reading::Again("the argument of a slot")
             }

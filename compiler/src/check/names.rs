@@ -1,5 +1,7 @@
 //! Says what each name refers to, and remembers where it was used.
 
+use std::collections::HashMap;
+
 use bt_grammar::ast::Name;
 use bt_vm::internal::{EnumId, EventId, LeafId, Role, Span, TreeId, VariableId};
 
@@ -68,7 +70,7 @@ impl<'a> Checker<'a, '_> {
 
     /// Reports each name that an earlier one already has.
     pub(super) fn check_distinct(&mut self, names: impl Iterator<Item = Name<'a>>) {
-        let mut seen = std::collections::HashMap::new();
+        let mut seen = HashMap::new();
         for name in names {
             if let Some(first) = seen.insert(name.text, name.span) {
                 self.declared_twice(name, self.span(first));

@@ -1,7 +1,7 @@
 //! Checks the nodes that have blocks, and the arguments of every built-in node.
 
 use bt_grammar::ast::{self, Argument, Branch, ExprKind, Named, NodeKind};
-use bt_vm::internal::{Abort, EventId, ExprId, Kind, NodeOp};
+use bt_vm::internal::{Abort, EventId, ExprId, Kind, NodeOp, Raw, Role};
 
 use super::Checker;
 use super::arguments::Takes;
@@ -100,7 +100,7 @@ impl<'a> Checker<'a, '_> {
                 self.error(named.words(), format!("`{name}` is a leaf, and takes no block"));
             return self.fail(
                 match self.items.get(&*name).and_then(|item| self.role(item.meaning)) {
-                    Some(bt_vm::internal::Role::Condition) => error.help(format!(
+                    Some(Role::Condition) => error.help(format!(
                         "to guard the block, write `when({}) {{ … }}`",
                         self.text(named.head())
                     )),
@@ -249,7 +249,7 @@ impl<'a> Checker<'a, '_> {
         argument: &Argument<'a>,
         kind: Kind,
         what: &'static str,
-    ) -> Option<(ExprId, bt_vm::internal::Raw)> {
+    ) -> Option<(ExprId, Raw)> {
         let expr = self.by_value(argument)?;
         self.constant(expr, kind.plain(), what)
     }

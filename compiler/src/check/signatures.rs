@@ -1,5 +1,7 @@
 //! Checks what leaves and trees take and give.
 
+use std::collections::HashMap;
+
 use bt_grammar::ast::{self, Callable, Keyword};
 use bt_vm::Limit;
 use bt_vm::internal::{self as code, LeafId, Role, Scratch};
@@ -90,7 +92,7 @@ impl<'a> Checker<'a, '_> {
         }
         let parameters =
             callable.parameters.iter().flat_map(|list| list.items).map(|parameter| parameter.name);
-        let taken: std::collections::HashMap<&str, ast::Span> =
+        let taken: HashMap<&str, ast::Span> =
             parameters.map(|name| (name.text, name.span)).collect();
         self.check_distinct(variables(block.nodes).map(|variable| variable.name));
         let scratch = variables(block.nodes).filter_map(|variable| {

@@ -1,5 +1,7 @@
 //! Warns of declarations that nothing names.
 
+use std::collections::HashSet;
+
 use super::{Linter, UNUSED};
 use crate::check::Checked;
 use crate::source::MAIN_FILE;
@@ -8,7 +10,7 @@ impl Linter<'_> {
     /// An imported file is a library, and so is a file in which no agent can start: what they
     /// declare is there for others.
     pub(super) fn unused(&mut self, checked: &Checked) {
-        let starts: std::collections::HashSet<&str> = self.bytecode.trees().collect();
+        let starts: HashSet<&str> = self.bytecode.trees().collect();
         for symbol in &checked.symbols.all {
             let is_offered = symbol.is_top_level
                 && (symbol.span.file != MAIN_FILE

@@ -5,7 +5,7 @@ use core::marker::PhantomData;
 
 use super::{Agent, Storage, StorageMut};
 use crate::block::{Block, Place, WAKE};
-use crate::bytecode::EventId;
+use crate::bytecode::{EventId, Kind};
 use crate::error::{Error, ErrorKind};
 use crate::hash::Hash;
 use crate::link::{Cell, Code, variable_key};
@@ -162,11 +162,7 @@ fn unfit(code: &Code, cell: &Cell) -> Error {
         .filter(|(_, other)| other.key == cell.key)
         .map(|((_, variable, _), _)| &*variable.name)
         .next();
-    let hint = if cell.ty.kind == crate::bytecode::Kind::String {
-        ", one of the program's literals"
-    } else {
-        ""
-    };
+    let hint = if cell.ty.kind == Kind::String { ", one of the program's literals" } else { "" };
     let message = format_args!(
         "`{}` needs a value of type `{}`{hint}",
         name.unwrap_or_default(),

@@ -3,6 +3,7 @@
 use alloc::boxed::Box;
 
 use super::Guest;
+use crate::block::{Block, CLOCK};
 use crate::program::Program;
 
 /// Where an [`Agent`](super::Agent) keeps its state. Name it to accept an agent of any sort.
@@ -122,6 +123,6 @@ impl<B> Copy for Shared<'_, B> {}
 
 impl<B> Shared<'_, B> {
     pub(crate) fn clock(&self) -> i64 {
-        crate::block::Block::time(self.state, crate::block::CLOCK).saturating_add(self.lag)
+        self.state.time(CLOCK).saturating_add(self.lag)
     }
 }

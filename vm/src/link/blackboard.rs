@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use super::facts::{Facts, PerNode};
 use super::layout::Layout;
 use crate::block::Place;
-use crate::bytecode::{Abort, Module, NodeId, NodeOp, Type};
+use crate::bytecode::{Abort, ExprOp, Module, NodeId, NodeOp, Type};
 use crate::hash::Hash;
 
 /// A blackboard variable.
@@ -43,7 +43,7 @@ pub(super) fn cells(
     for (index, expr) in module.exprs.iter().enumerate().rev() {
         if is_read_again[index] {
             module[expr.operands].iter().for_each(|operand| is_read_again[operand.index()] = true);
-            if let crate::bytecode::ExprOp::Variable(variable) = expr.op {
+            if let ExprOp::Variable(variable) = expr.op {
                 is_watched[variable.index()] = true;
             }
         }

@@ -6,7 +6,9 @@ use alloc::vec::Vec;
 use super::layout::{Layout, Purpose};
 use super::op::{Callee, SiteId};
 use crate::block::Place;
-use crate::bytecode::{Comparison, ExprId, ExprOp, Kind, LeafId, Module, NodeId, Operator, Type};
+use crate::bytecode::{
+    Comparison, ExprId, ExprOp, Kind, LeafId, Module, NodeId, Operator, Role, Type,
+};
 use crate::value::Raw;
 
 /// An expression, ready to evaluate. It has the same id as in the bytecode.
@@ -128,7 +130,7 @@ impl Sites<'_> {
             }
             (ExprOp::Random, both) => Term::Random(expr.kind, [both[0], both[1]]),
             (ExprOp::Ask(leaf), operands) => match module[leaf].role {
-                crate::bytecode::Role::Condition => Term::Condition(self.add(root, leaf, operands)),
+                Role::Condition => Term::Condition(self.add(root, leaf, operands)),
                 _ => Term::Query(self.add(root, leaf, operands)),
             },
         });

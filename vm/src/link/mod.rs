@@ -35,8 +35,10 @@ pub(crate) use screen::{Group, Screen};
 
 use crate::block::{Block, Offset, Place};
 use crate::bytecode::{Bytecode, ExprId, LeafId, Module, NodeId, Role};
+use crate::error::Error;
 use crate::hash::Hash;
 use crate::limits::OverLimit;
+use crate::program::UNBOUND;
 use crate::value::Raw;
 
 /// How to link a [`Program`](crate::Program).
@@ -170,7 +172,7 @@ pub(crate) enum LinkedStep {
 impl Bytecode {
     /// Refuses a tree whose agents would be too large, as linking it would, but with far less work.
     #[doc(hidden)]
-    pub fn check_agent_size(&self, root: NodeId) -> Result<(), crate::Error> {
+    pub fn check_agent_size(&self, root: NodeId) -> Result<(), Error> {
         Layout::new(self, root, &facts::gather(self.module(), root, true), &LinkOptions::new())?;
         Ok(())
     }
@@ -267,7 +269,7 @@ impl Code {
 
     /// Makes halting pass over the leaves that could not be bound. Such code must never be ticked.
     pub fn skip_unbound_leaves(&mut self) {
-        let is_unbound = |site: SiteId| self.sites[site as usize].number == crate::program::UNBOUND;
+        let is_unbound = |site: SiteId| self.sites[site as usize].number == UNBOUND;
         for term in &mut self.terms {
             if matches!(*term, Term::Condition(site) | Term::Query(site) if is_unbound(site)) {
                 *term = Term::Constant(Raw::NONE);

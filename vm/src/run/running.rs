@@ -3,6 +3,7 @@
 //! Halting, listing, saving and checksums all go through this one walk.
 
 use crate::bytecode::NodeId;
+use crate::bytecode::wire::stored_enum;
 use crate::link::{Below, Code};
 
 /// A walk over the running nodes at and below one, in the order in which they are halted: each
@@ -20,7 +21,7 @@ pub(crate) struct Visit {
     pub stage: Stage,
 }
 
-crate::bytecode::wire::stored_enum! {
+stored_enum! {
     /// How far a node on the stack has got.
     pub(crate) enum Stage {
         /// It is running by itself: a leaf, a loop between rounds, a cooldown that waits.

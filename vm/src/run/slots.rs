@@ -1,12 +1,12 @@
 //! Ticks and halts the agents that are attached to slots.
 
-use super::Machine;
 use super::calls::{MOST_ARGUMENTS, Phase};
+use super::{Machine, UNMARKED};
 use crate::agent::slot_path;
 use crate::block::{Block, CLOCK};
 use crate::bytecode::{Kind, Module};
 use crate::host::Dispatch;
-use crate::link::{SiteId, Source};
+use crate::link::{Cell, SiteId, Source};
 use crate::observe::Cause;
 use crate::value::{Raw, Status};
 
@@ -22,7 +22,7 @@ impl<B: Dispatch<H>, H: ?Sized> Machine<'_, B, H> {
         let (module, path) = (self.code.module(), slot_path(self.path, slot));
         let (agent, cells, elapsed) = guest.catch_up(self.clock, self.key, path);
         let guest_module = agent.program.code().module();
-        let crossed = |(&value, cell): (&Raw, &crate::link::Cell)| {
+        let crossed = |(&value, cell): (&Raw, &Cell)| {
             Some(cross(value, cell.ty.kind, module, guest_module))
                 .filter(|value| cell.ty.optional || !value.is_none())
         };
@@ -48,7 +48,7 @@ impl<B: Dispatch<H>, H: ?Sized> Machine<'_, B, H> {
             }
         }
         if machine.has_started {
-            (self.idle, self.has_started) = (super::UNMARKED, true);
+            (self.idle, self.has_started) = (UNMARKED, true);
         }
         machine.finish();
         status
@@ -60,7 +60,7 @@ impl<B: Dispatch<H>, H: ?Sized> Machine<'_, B, H> {
             let mut machine = Machine::at_rest(agent, &mut *self.host);
             machine.halt_agent(cause);
             if machine.has_started {
-                (self.idle, self.has_started) = (super::UNMARKED, true);
+                (self.idle, self.has_started) = (UNMARKED, true);
             }
             machine.finish();
         }

@@ -10,6 +10,7 @@ use super::records::Record;
 use super::save::{FORMAT, Save, SavedAgent, SavedCrowd, SavedProgram};
 use super::{Reload, Report};
 use crate::agent::{Agent, Guest, Owned};
+use crate::block::{Block, CLOCK};
 use crate::bytecode::{Bytecode, Kind};
 use crate::crowd::{Crowd, Life, Member};
 use crate::error::{Error, ErrorKind, LoadError};
@@ -206,7 +207,7 @@ impl<'a, B: Binding + Clone> Reader<'a, B> {
         code.rebuild(&records, 0)?;
         code.remap_handles(&mut records, &mut self.options.handles);
         let state = code.rebuild(&records, 0)?;
-        let synced = crate::block::Block::time(&*state, crate::block::CLOCK);
+        let synced = state.time(CLOCK);
 
         ensure(slots.len() == code.slots.len())?;
         let guests = code.slots.iter().zip(slots).map(|(&slot, is_filled)| {

@@ -10,8 +10,9 @@ use alloc::vec::Vec;
 use super::matching::Matches;
 use super::rebuild::{Stack, is_undecided};
 use super::records::Record;
+use crate::block::Block;
 use crate::bytecode::{Kind, Module, NodeId, NodeOp, Type};
-use crate::link::{Code, Field, Purpose};
+use crate::link::{Code, Field, Pc, Purpose};
 use crate::run::cross;
 use crate::run::running::Stage;
 use crate::value::Raw;
@@ -172,7 +173,7 @@ impl<'a> Transplant<'a> {
             let result = self.old.resume_point(self.state, child);
             let child = self.matches[child]
                 .filter(|&child| result.is_exit() && self.new.parent(child) == new)?;
-            Some((child, result == crate::link::Pc::SUCCESS))
+            Some((child, result == Pc::SUCCESS))
         })
     }
 
@@ -208,11 +209,7 @@ impl<'a> Transplant<'a> {
             before.map(|field| (identity(from, field), field)).collect();
         let values = self.new.kept_fields(new).enumerate().map(|(index, field)| {
             let carried = before.get(&identity(to, field)).and_then(|was| {
-                translate(
-                    crate::block::Block::load(self.state, was.place),
-                    (from, was.ty),
-                    (to, field.ty),
-                )
+                translate(self.state.load(was.place), (from, was.ty), (to, field.ty))
             });
             let constant = || match field.purpose {
                 Purpose::Local(_) => to.constant(to.operands_of(new)[2 * index + 1]),

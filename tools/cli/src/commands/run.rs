@@ -8,7 +8,7 @@ use bt_vm::{Duration, Status};
 use super::watch::Watcher;
 use crate::failure::Outcome;
 use crate::files::{self, Warnings};
-use crate::scenario::{Player, ScenarioFile, Settings};
+use crate::scenario::{Player, ScenarioFile, Settings, Step, parse_dt};
 use crate::terminal;
 use crate::trace::{Format, Printer};
 
@@ -30,7 +30,7 @@ pub struct Run {
     #[arg(long, value_name = "N")]
     ticks: Option<u64>,
     /// The time per tick, such as 16ms [default: the scenario's, or 100ms]
-    #[arg(long, value_name = "D", value_parser = crate::scenario::parse_dt)]
+    #[arg(long, value_name = "D", value_parser = parse_dt)]
     dt: Option<Duration>,
     /// The seed for `random` [default: the scenario's, or 0]
     #[arg(long, value_name = "N")]
@@ -65,7 +65,7 @@ impl Run {
         let mut player = Player::new(&scenario);
         let mut printer = Printer::new(self.format, terminal::output(), &player, self.watch);
 
-        let afterwards = crate::scenario::Step { ticks: u64::MAX, ..Default::default() };
+        let afterwards = Step { ticks: u64::MAX, ..Default::default() };
         'steps: for step in scenario.steps.iter().chain(goes_on.then_some(&afterwards)) {
             if player.ticks == last_tick {
                 break;
