@@ -213,3 +213,23 @@ fn a_bare_none_fails_the_node_that_needs_it_and_not_the_call() {
     let source = "var n = 1 tree main { t(none) } tree t(x: int) { log(x) selector { n = x n = none log(n) } }";
     assert_eq!(Host::default().tick(&mut agent(source)), "none, 1");
 }
+
+#[test]
+fn a_trigger_fires_again_after_closing_in_a_selector_below_other_gates() {
+    let source = "var go: bool action a() tree main { when(true) { limit(9) { selector { when(go) { log(1) failure() } a() } } } }";
+    let (mut agent, mut host) = (agent(source), Host::default());
+    let calls = [false, true, false, true].map(|go| {
+        set(&mut agent, "go", Value::Bool(go));
+        host.tick(&mut agent)
+    });
+    assert_eq!(calls, ["start a", "halt a, 1, start a", "tick a", "halt a, 1, start a"]);
+}
+
+#[test]
+fn an_action_is_halted_though_its_argument_is_none() {
+    let (mut agent, mut host) =
+        (agent("var n: int? = 1 action a(n: int) tree main { a(n) }"), Host::default());
+    host.tick(&mut agent);
+    set(&mut agent, "n", Value::None);
+    assert_eq!((agent.tick(&mut host, DT), host.take()), (Status::Failure, "halt a".into()));
+}
