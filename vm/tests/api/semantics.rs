@@ -233,3 +233,23 @@ fn an_action_is_halted_though_its_argument_is_none() {
     set(&mut agent, "n", Value::None);
     assert_eq!((agent.tick(&mut host, DT), host.take()), (Status::Failure, "halt a".into()));
 }
+
+#[test]
+fn a_reversed_range_of_floats_gives_the_same_draw() {
+    assert_eq!(
+        Host::default().tick(&mut agent("tree main { log(random(20.0, 10.0)) }")),
+        "18.833109"
+    );
+}
+
+#[test]
+fn an_on_that_was_open_when_its_branch_failed_is_noted_as_closed() {
+    let branch = "sequence { selector { success() on(ping) { success() } } failure() }";
+    let source = format!("event ping action a() tree main {{ selector {{ {branch} a() }} }}");
+    let (mut agent, mut host) = (agent(&source), Host::default());
+    let calls = [0; 2].map(|_| {
+        agent.raise(agent.program().event("ping").unwrap()).unwrap();
+        host.tick(&mut agent)
+    });
+    assert_eq!(calls, ["start a", "halt a, start a"]);
+}

@@ -105,3 +105,13 @@ fn attachments_nest_to_the_limit() {
     assert!(second.attach("job", chain(most - 2).unwrap(), &mut host).is_ok());
     assert_eq!(host.take().matches("halt a").count() as u64, most - 1);
 }
+
+#[test]
+fn a_string_that_is_none_crosses_as_none() {
+    let (mut owner, mut host) =
+        (agent("slot job(kind: string?) tree main { job(none) }"), Host::default());
+    owner
+        .attach("job", agent(r#"var kind: string? = "x" tree main { log(kind) }"#), &mut host)
+        .unwrap();
+    assert_eq!(host.tick(&mut owner), "none");
+}
