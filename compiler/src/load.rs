@@ -78,10 +78,10 @@ impl Loading<'_> {
         let source = |text: &str| Source::new(shown.clone(), &name.join("/"), text);
 
         let fault = match self.loader.read(&wanted.path).map(|bytes| bt_grammar::decode(&bytes)) {
-            Ok(Ok(decoded)) => {
-                self.bytes += decoded.text.len() as u64;
+            Ok(Ok(text)) => {
+                self.bytes += text.len() as u64;
                 match self.limits.check(Limit::SourceBytes, self.bytes) {
-                    Ok(()) => return Some(self.sources.add(source(&decoded.text))),
+                    Ok(()) => return Some(self.sources.add(source(&text))),
                     Err(over) => format!("`{}` takes the program {over}", shown.display()),
                 }
             }

@@ -26,7 +26,7 @@ lalrpop_util::lalrpop_mod!(
 
 pub use build::MAX_NESTING;
 pub use bumpalo::Bump as Arena;
-pub use decode::{Decoded, EncodingError, decode};
+pub use decode::{EncodingError, decode};
 pub use error::SyntaxError;
 pub use lex::{Lexeme, Token, parse_duration};
 pub use lines::Lines;

@@ -27,15 +27,13 @@ impl ScenarioFile {
         let failure = |text: &str, fault: Fault| {
             Self { path: path.into(), text: text.into(), root: Item::None }.errors(vec![fault])
         };
-        let text = bt_grammar::decode(&files::read(path)?).map(|decoded| decoded.text).map_err(
-            |error| {
-                let at = error.before.len();
-                failure(
-                    &error.before,
-                    Fault::new(Some(at..at), error.to_string()).help(EncodingError::HELP),
-                )
-            },
-        )?;
+        let text = bt_grammar::decode(&files::read(path)?).map_err(|error| {
+            let at = error.before.len();
+            failure(
+                &error.before,
+                Fault::new(Some(at..at), error.to_string()).help(EncodingError::HELP),
+            )
+        })?;
         let document = Document::parse(with_plain_spaces(&text))
             .map_err(|error| failure(&text, syntax_fault(&text, &error)))?;
         Ok(Self { path: path.into(), text, root: document.into_item() })
@@ -50,10 +48,8 @@ impl ScenarioFile {
         };
         let has_keys = || {
             let Ok(bytes) = files::read(path) else { return true };
-            let text = bt_grammar::decode(&bytes).map_or_else(
-                |_| String::from_utf8_lossy(&bytes).into_owned(),
-                |decoded| decoded.text,
-            );
+            let text = bt_grammar::decode(&bytes)
+                .unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into_owned());
             text.lines().any(is_key)
         };
         path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
