@@ -12,8 +12,11 @@ pub(crate) type Offset = u32;
 pub(crate) const CLOCK: Offset = 0;
 /// The bottom of the running-node stack: where the next tick begins.
 pub(crate) const ROOT: Offset = 8;
-/// The clock time before which a tick would change nothing. Only programs that sleep have it.
+/// The clock time before which no guard can change its mind, unless the host writes to the agent.
+/// Only programs that sleep have it.
 pub(crate) const WAKE: Offset = 12;
+/// Where a tick begins until then: at the first call of the host, or at the end if there is none.
+pub(crate) const SKIP: Offset = 20;
 
 /// Where a value lives, and how. An optional has one more byte, which is 1 unless it is `none`.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -115,7 +115,7 @@ impl<B> Program<B> {
                 + size_of_val(&*code.cases),
             stack_depth: cost.depth as usize,
             tick_steps: cost.steps,
-            can_sleep: code.layout.sleeps,
+            can_sleep: code.layout.can_sleep,
         }
     }
 

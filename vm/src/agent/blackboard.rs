@@ -129,9 +129,9 @@ impl<B, S: StorageMut<B>> Agent<B, S> {
             Place::new(cell.place.at, ty),
             value.store(ty, code.module()).ok_or_else(|| unfit(code, cell))?,
         );
-        let is_changed = agent.state.load(place) != value;
+        let old = agent.state.load(place);
         agent.state.store(place, value);
-        if cell.is_watched && is_changed {
+        if cell.watch.sees(old, value) {
             agent.state.set_time(WAKE, AWAKE);
         }
         Ok(())

@@ -12,7 +12,7 @@ pub use blackboard::{Event, Var};
 pub(crate) use slots::{Guest, slot_path};
 pub use storage::{Exclusive, Owned, Shared, Storage, StorageMut};
 
-use crate::block::{Block, ROOT, WAKE};
+use crate::block::{Block, ROOT};
 use crate::host::Dispatch;
 use crate::link::{Code, Pc};
 use crate::observe::{Cause, Node};
@@ -94,10 +94,9 @@ impl<B, S: Storage<B>> Agent<B, S> {
     /// It is zero if the agent needs its next tick, and [`Duration::MAX`] if it waits for the host.
     pub fn sleeps_for(&self) -> Duration {
         let agent = self.storage.view();
-        match agent.program.code().layout.sleeps.then(|| agent.state.time(WAKE)) {
-            Some(i64::MAX) => Duration::MAX,
-            Some(wake) => Duration::from_nanos(wake.saturating_sub(agent.clock()).max(0)),
-            None => Duration::ZERO,
+        match agent.program.code().sleeps_until(agent.state) {
+            i64::MAX => Duration::MAX,
+            wake => Duration::from_nanos(wake.saturating_sub(agent.clock()).max(0)),
         }
     }
 

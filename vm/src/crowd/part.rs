@@ -6,7 +6,7 @@ use core::ops::Range;
 use super::Crowd;
 use super::schedule::{self, EVERY_FRAME, IN_TURN, Life, Member, NEVER};
 use crate::agent::{Agent, AgentMut, Exclusive, Guest};
-use crate::block::{Block, CLOCK, WAKE};
+use crate::block::{Block, CLOCK};
 use crate::host::Dispatch;
 use crate::program::Program;
 use crate::value::Duration;
@@ -191,7 +191,7 @@ impl<'a, B> Part<'a, B> {
     pub fn for_each(self, mut turn: impl FnMut(AgentMut<'_, B>, Duration)) {
         let Self { program, states, guests, due, members, first, now, frame, dt } = self;
         let code = program.code();
-        let (size, slots, sleeps) = (code.initial.len(), code.slots.len(), code.layout.sleeps);
+        let (size, slots, sleeps) = (code.initial.len(), code.slots.len(), code.layout.can_sleep);
         let mut next = 0;
         while let Some(index) = first_due(due, next, now) {
             next = index + 1;
@@ -217,7 +217,7 @@ impl<'a, B> Part<'a, B> {
                 Duration::from_nanos(elapsed),
             );
             if sleeps && *due == EVERY_FRAME {
-                let sleep = state.time(WAKE) - state.time(CLOCK);
+                let sleep = code.sleeps_until(state) - state.time(CLOCK);
                 // Waking costs more than one look at the wake time, so the shortest sleeps are not booked.
                 if sleep > dt {
                     (*due, members[index].since) = (now.saturating_add(sleep), now);
@@ -266,10 +266,15 @@ fn first_due(due: &[i64], start: usize, now: i64) -> Option<usize> {
     /// In a loop of its own, so that the interpreter does not crowd it out of registers.
     #[inline(never)]
     fn skip_sleepers(due: &[i64], now: i64) -> Option<usize> {
-        let (groups, _) = due.as_chunks::<8>();
-        let asleep =
-            8 * groups.iter().take_while(|group| group.iter().all(|&due| due > now)).count();
-        due[asleep..].iter().position(|&due| due <= now).map(|index| asleep + index)
+        let (groups, rest) = due.as_chunks::<8>();
+        // Tests of signs, which take no branches, and which a processor can do several at a time.
+        let lead = |due: i64| due - now - 1;
+        let has_due = |group: &[i64; 8]| group.iter().fold(0, |any, &due| any | lead(due)) < 0;
+        let Some(found) = groups.iter().position(has_due) else {
+            return rest.iter().position(|&due| due <= now).map(|index| 8 * groups.len() + index);
+        };
+        let signs = groups[found].iter().rfold(0, |signs, &due| signs << 1 | u32::from(due <= now));
+        Some(8 * found + signs.trailing_zeros() as usize)
     }
 
     if *due.get(start)? <= now {

@@ -10,9 +10,9 @@ use crate::block::{Block, CLOCK};
 use crate::bytecode::wire::stored_enum;
 
 /// It was ticked on the last frame, and is ticked on the next. Its `since` means nothing.
-pub(super) const EVERY_FRAME: i64 = i64::MIN;
+pub(super) const EVERY_FRAME: i64 = -2;
 /// It is owed the time from its `since`, and its period says on which frames it is ticked.
-pub(super) const IN_TURN: i64 = i64::MIN + 1;
+pub(super) const IN_TURN: i64 = -1;
 /// It is free, paused, or asleep until the host wakes it. The crowd's time never gets this far.
 pub(super) const NEVER: i64 = i64::MAX;
 

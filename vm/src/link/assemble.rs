@@ -9,16 +9,20 @@ use alloc::vec::Vec;
 use super::op::{Op, Pc, Run};
 use crate::bytecode::NodeId;
 
+/// Most labels are aliases, so they are kept small and the instructions lie apart.
 #[derive(Clone, Copy)]
-pub(super) enum Label {
+enum Label {
     Unbound,
     Alias(Pc),
-    /// `next` is where the instruction falls through to, if it can.
-    Op {
-        op: Op,
-        next: Option<Pc>,
-        origin: NodeId,
-    },
+    Instruction(u32),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Instruction {
+    pub op: Op,
+    /// Where it falls through to, if it can.
+    pub next: Option<Pc>,
+    pub origin: NodeId,
 }
 
 /// One target of a `Switch` or `Search`.
@@ -30,14 +34,40 @@ pub(crate) struct Case {
 
 #[derive(Default)]
 pub(super) struct Graph {
-    pub labels: Vec<Label>,
+    labels: Vec<Label>,
+    pub instructions: Vec<Instruction>,
     pub cases: Vec<Case>,
 }
 
 impl Graph {
-    pub fn add(&mut self, label: Label) -> Pc {
-        self.labels.push(label);
+    /// A label that is yet to be bound.
+    pub fn label(&mut self) -> Pc {
+        self.labels.push(Label::Unbound);
         Pc(self.labels.len() as u32 - 1)
+    }
+
+    pub fn labels(&self) -> impl ExactSizeIterator<Item = Pc> + Clone + use<> {
+        (0..self.labels.len() as u32).map(Pc)
+    }
+
+    pub fn add(&mut self, instruction: Instruction) -> Pc {
+        let label = self.label();
+        self.define(label, instruction);
+        label
+    }
+
+    /// Gives a label an instruction of its own, in place of whatever it stood for.
+    pub fn define(&mut self, label: Pc, instruction: Instruction) {
+        self.labels[label.index()] = Label::Instruction(self.instructions.len() as u32);
+        self.instructions.push(instruction);
+    }
+
+    /// The instruction of a label that is no alias and no exit.
+    pub fn instruction(&self, label: Pc) -> Option<Instruction> {
+        match self.labels.get(label.index())? {
+            Label::Instruction(index) => Some(self.instructions[*index as usize]),
+            Label::Unbound | Label::Alias(_) => None,
+        }
     }
 
     pub fn bind(&mut self, label: Pc, target: Pc) {
@@ -61,11 +91,7 @@ impl Graph {
     /// The instruction that a label comes to, unless that is an exit.
     pub fn op_at(&mut self, label: Pc) -> Option<Op> {
         let label = self.resolve(label);
-        if let Some(&Label::Op { op, .. }) = self.labels.get(label.index()) {
-            Some(op)
-        } else {
-            None
-        }
+        self.instruction(label).map(|instruction| instruction.op)
     }
 
     /// Gives each point an instruction of its own, other than the entry: a resume word must say
@@ -76,7 +102,7 @@ impl Graph {
         for (point, origin) in points {
             let to = self.resolve(point);
             if to.is_exit() || to == entry || core::mem::replace(&mut taken[to.index()], true) {
-                self.labels[point.index()] = Label::Op { op: Op::Jump { to }, next: None, origin };
+                self.define(point, Instruction { op: Op::Jump { to }, next: None, origin });
                 taken[point.index()] = true;
             }
         }
@@ -85,7 +111,7 @@ impl Graph {
     /// Places what can be reached from the roots, of which the first is the entry.
     pub fn assemble(mut self, roots: impl Iterator<Item = Pc>, root: NodeId) -> Assembly {
         let mut placed = vec![None; self.labels.len()];
-        let count = self.labels.iter().filter(|label| matches!(label, Label::Op { .. })).count();
+        let count = self.instructions.len();
         // Room for the jumps too, so that neither is copied as it grows.
         let (mut ops, mut origins) =
             (Vec::with_capacity(count + count / 2), Vec::with_capacity(count + count / 2));
@@ -100,8 +126,8 @@ impl Graph {
             while let Some(label) = waiting.pop() {
                 let first_found = waiting.len();
                 let mut label = self.resolve(label);
-                while let Some(&Label::Op { mut op, next, origin }) = self.labels.get(label.index())
-                    && placed[label.index()].is_none()
+                while let Some(None) = placed.get(label.index())
+                    && let Some(Instruction { mut op, next, origin }) = self.instruction(label)
                 {
                     placed[label.index()] = Some(Pc(ops.len() as u32));
                     ops.push(op);
@@ -122,8 +148,8 @@ impl Graph {
             }
         }
 
-        let positions = (0..self.labels.len() as u32).map(|label| {
-            let label = self.resolve(Pc(label));
+        let positions = self.labels().map(|label| {
+            let label = self.resolve(label);
             if label.is_exit() { label } else { placed[label.index()].unwrap_or(Pc::FAILURE) }
         });
         let positions = Positions(positions.collect());

@@ -1,7 +1,7 @@
 //! Gives everything in an agent's bytes its fixed offset.
 //!
 //! ```text
-//! clock | root word | wake time? | generator? | blackboard | events | cooldowns, limits | stack
+//! clock | root word | wake time, skip word? | generator? | blackboard | events | cooldowns, limits | stack
 //! ```
 //!
 //! On the stack each node's frame is followed by its children's. Children that are never live
@@ -24,8 +24,11 @@ const TIME: u32 = 8;
 #[derive(Debug)]
 pub(crate) struct Layout {
     pub size: u32,
-    /// Whether the agent has a wake time.
-    pub sleeps: bool,
+    /// Whether the agent has a wake time and a skip word: it can wait, or has guards to skip.
+    pub has_wake_time: bool,
+    /// Whether it has a wake time or events, which a tick must see to when it ends.
+    pub has_upkeep: bool,
+    pub can_sleep: bool,
     pub generator: Option<Offset>,
     /// Flags: any event is raised, each event is, each `on` has taken its own. A tick ends by
     /// clearing them. Empty in a program without events.
@@ -114,9 +117,12 @@ impl Layout {
     ) -> Result<Self, OverLimit> {
         let module = bytecode.module();
         let ops = || module.subtree(root).map(|node| module[node].op);
-        let sleeps = options.optimize && !options.observe && ops().any(can_wait);
+        let may_skip = options.optimize && !options.observe;
+        let can_sleep = may_skip && ops().any(can_wait);
+        let has_wake_time =
+            can_sleep || may_skip && ops().any(|op| has_duty(op) || op.is_trigger());
 
-        let mut next = Cursor(u64::from(WAKE + if sleeps { TIME } else { 0 }));
+        let mut next = Cursor(u64::from(WAKE + if has_wake_time { TIME + WORD } else { 0 }));
         let is_random = module.subtree(root).any(|node| draws_random(bytecode, node));
         let generator = is_random.then(|| next.take(TIME));
         let mut variables = vec![Place::new(0, Kind::Bool.plain()); module.variables.len()];
@@ -126,7 +132,9 @@ impl Layout {
         let frames = PerNode::new(module, root);
         let mut layout = Self {
             size: 0,
-            sleeps,
+            has_wake_time,
+            has_upkeep: has_wake_time || !module.events.is_empty(),
+            can_sleep,
             generator,
             events: 0..0,
             variables,

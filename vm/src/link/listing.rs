@@ -52,7 +52,7 @@ fn describe(code: &Code, mut op: Op) -> String {
             );
         }
         Op::Put { at, value } => (format!("put [{at}] = {value:#x}"), &[]),
-        Op::Screen { word, .. } => (format!("screen the triggers, resume [{word}]"), &[]),
+        Op::Screen { .. } => ("screen the triggers".into(), &[" else"]),
         Op::TestFloat { range, .. } => {
             (format!("test_float [{}] in {}..={}", range.at, range.low, range.high), &[" else"])
         }

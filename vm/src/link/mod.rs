@@ -30,7 +30,7 @@ pub(crate) use fuse::Fused;
 pub(crate) use gates::{Gate, GateTest};
 pub(crate) use layout::{EXCLUDED, Field, Layout, Purpose, Word};
 pub(crate) use listing::listing;
-pub(crate) use op::{Callee, FloatRange, GateId, Length, Notes, Op, Pc, SiteId, WordRange};
+pub(crate) use op::{Callee, FloatRange, GateId, Length, Notes, Op, Pc, Run, SiteId, WordRange};
 pub(crate) use screen::{Group, Screen};
 
 use crate::block::{Block, Offset, Place};

@@ -210,8 +210,8 @@ pub(crate) enum Op {
     // Choosing among children.
     /// Notes which gates of a child that has failed are open.
     Note { notes: Notes, from: GateId, to: GateId },
-    /// Resumes at `word` if nothing is noted in the word at `notes`, and no screen passes.
-    Screen { is_plain: bool, groups: Run, notes: Offset, word: Offset },
+    /// Tests that something is noted in the word at `notes`, or some screen passes.
+    Screen { is_plain: bool, groups: Run, notes: Offset, otherwise: Pc },
     /// Enters a child before `running` whose gates have opened; else resumes `running`.
     Watch { notes: Notes, running: NodeId },
     /// Gives each child its key. `running` is a utility selector's running child, or the node itself.
@@ -223,6 +223,33 @@ pub(crate) enum Op {
 }
 
 impl Op {
+    /// Whether it leaves the agent's stack, frames and notes as they are.
+    #[inline(always)]
+    pub fn only_looks(&self) -> bool {
+        matches!(
+            self,
+            Self::Jump { .. }
+                | Self::Resume { .. }
+                | Self::Thread { .. }
+                | Self::TestWord { .. }
+                | Self::TestWordAndResume { .. }
+                | Self::TestFloat { .. }
+                | Self::TestFlag { .. }
+                | Self::Test { .. }
+                | Self::TestGate { .. }
+                | Self::Switch { .. }
+                | Self::Search { .. }
+                | Self::TakeEvent { .. }
+                | Self::Tick { .. }
+                | Self::TickDirect { .. }
+                | Self::AskDirect { .. }
+                | Self::Expired { .. }
+                | Self::ExpiredElseResume { .. }
+                | Self::IsFresh { .. }
+                | Self::Screen { .. }
+        )
+    }
+
     /// The places, other than the next instruction, that it names.
     pub fn targets(&mut self) -> impl Iterator<Item = &mut Pc> {
         let (first, second) = match self {
@@ -240,6 +267,7 @@ impl Op {
             | Self::TestFloat { otherwise: only, .. }
             | Self::TestFlag { otherwise: only, .. }
             | Self::TestGate { otherwise: only, .. }
+            | Self::Screen { otherwise: only, .. }
             | Self::Switch { otherwise: only, .. }
             | Self::Search { otherwise: only, .. }
             | Self::TakeEvent { otherwise: only, .. }
@@ -262,7 +290,6 @@ impl Op {
             | Self::Observe { .. }
             | Self::Store { .. }
             | Self::Put { .. }
-            | Self::Screen { .. }
             | Self::Clear { .. }
             | Self::Add { .. }
             | Self::SetTimer { .. }

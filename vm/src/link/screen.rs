@@ -23,7 +23,7 @@ pub(crate) const GROUP: usize = 4;
 
 pub(crate) type Group = [Screen; GROUP];
 
-const FLOAT_FLIP: u32 = i32::MAX as u32;
+pub(super) const FLOAT_FLIP: u32 = i32::MAX as u32;
 const ALWAYS: Screen =
     Screen { range: WordRange { at: CLOCK, low: 0, span: u32::MAX }, flip: 0, timer: CLOCK };
 
@@ -70,7 +70,7 @@ impl Screen {
 }
 
 #[inline(always)]
-fn ordered(word: u32, flip: u32) -> u32 {
+pub(super) fn ordered(word: u32, flip: u32) -> u32 {
     word ^ (word as i32 >> 31) as u32 & flip
 }
 
@@ -81,7 +81,7 @@ fn flag(at: Offset, expect: bool) -> Screen {
     Screen { range: WordRange { at: at - 3, low, span }, ..ALWAYS }
 }
 
-fn float(FloatRange { at, low, high }: FloatRange) -> Screen {
+pub(super) fn float(FloatRange { at, low, high }: FloatRange) -> Screen {
     // The two zeros are equal, but are neighbours in this order.
     let (low, high) = (if low == 0.0 { -0.0 } else { low }, if high == 0.0 { 0.0 } else { high });
     let [low, high] = [low, high].map(|bound: f32| ordered(bound.to_bits(), FLOAT_FLIP));

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::assemble::{Graph, Label};
+use super::assemble::{Graph, Instruction};
 use super::op::{Op, Pc};
 use crate::block::Offset;
 use crate::bytecode::NodeId;
@@ -29,7 +29,7 @@ pub(super) fn take(graph: &mut Graph, Shortcut { label, walk, word, resume, orig
     let mut at = walk;
     let mut rest = loop {
         at = graph.resolve(at);
-        let Some(&Label::Op { mut op, next: Some(next), .. }) = graph.labels.get(at.index()) else {
+        let Some(Instruction { mut op, next: Some(next), .. }) = graph.instruction(at) else {
             break at;
         };
         match op {
@@ -50,23 +50,20 @@ pub(super) fn take(graph: &mut Graph, Shortcut { label, walk, word, resume, orig
     };
     for (mut op, next) in tests.into_iter().rev() {
         op.targets().for_each(|otherwise| *otherwise = rest);
-        rest = graph.add(Label::Op { op, next: Some(next), origin });
+        rest = graph.add(Instruction { op, next: Some(next), origin });
     }
     graph.bind(label, rest);
 }
 
 /// Makes one instruction of a guard's test and the resuming of its body.
 pub(super) fn fuse_guards(graph: &mut Graph) {
-    for index in 0..graph.labels.len() {
-        if let Label::Op { op: Op::TestWord { range, otherwise }, next: Some(next), origin } =
-            graph.labels[index]
+    for index in 0..graph.instructions.len() {
+        if let Instruction { op: Op::TestWord { range, otherwise }, next: Some(next), origin } =
+            graph.instructions[index]
             && let Some(Op::Resume { word }) = graph.op_at(next)
         {
-            graph.labels[index] = Label::Op {
-                op: Op::TestWordAndResume { range, word, otherwise },
-                next: None,
-                origin,
-            };
+            let op = Op::TestWordAndResume { range, word, otherwise };
+            graph.instructions[index] = Instruction { op, next: None, origin };
         }
     }
 }

@@ -6,9 +6,10 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
-use super::assemble::{Case, Graph, Label};
+use super::assemble::{Case, Graph, Instruction};
 use super::op::{Op, Pc, Run, WordRange};
 use crate::block::Offset;
+use crate::bytecode::NodeId;
 
 /// Fewer tests than this are as quick one by one.
 const FEWEST_CASES: usize = 4;
@@ -19,11 +20,12 @@ struct Link {
     at: Offset,
     case: Case,
     otherwise: Pc,
+    origin: NodeId,
 }
 
 pub(super) fn build_tables(graph: &mut Graph) {
-    let labels = (0..graph.labels.len() as u32).map(Pc);
-    let mut is_later = vec![false; graph.labels.len()];
+    let labels = graph.labels();
+    let mut is_later = vec![false; labels.len()];
     for label in labels.clone() {
         if let Some(first) = link(graph, label)
             && link(graph, first.otherwise).is_some_and(|second| second.at == first.at)
@@ -33,9 +35,9 @@ pub(super) fn build_tables(graph: &mut Graph) {
     }
 
     // Chains can merge. Each test joins one table only, which keeps the tables linear in size.
-    let mut is_used = vec![false; graph.labels.len()];
+    let mut is_used = vec![false; labels.len()];
     for head in labels.filter(|label| !is_later[label.index()]) {
-        let Some(Link { at, .. }) = link(graph, head) else { continue };
+        let Some(Link { at, origin, .. }) = link(graph, head) else { continue };
         let (mut cases, mut otherwise) = (Vec::new(), head);
         while let Some(next) = link(graph, otherwise).filter(|next| next.at == at)
             && !core::mem::replace(&mut is_used[otherwise.index()], true)
@@ -44,27 +46,17 @@ pub(super) fn build_tables(graph: &mut Graph) {
             otherwise = next.otherwise;
         }
         if cases.len() >= FEWEST_CASES {
-            let table = table(graph, at, cases, otherwise);
-            if let Label::Op { op, next, .. } = &mut graph.labels[head.index()] {
-                (*op, *next) = (table, None);
-            }
+            let op = table(graph, at, cases, otherwise);
+            graph.define(head, Instruction { op, next: None, origin });
         }
     }
 }
 
 fn link(graph: &mut Graph, label: Pc) -> Option<Link> {
-    match *graph.labels.get(label.index())? {
-        Label::Op {
-            op: Op::TestWord { range: WordRange { at, low, span: 0 }, otherwise },
-            next,
-            ..
-        } => Some(Link {
-            at,
-            case: Case { key: low, target: next? },
-            otherwise: graph.resolve(otherwise),
-        }),
-        _ => None,
-    }
+    let Instruction { op, next, origin } = graph.instruction(label)?;
+    let Op::TestWord { range: WordRange { at, low, span: 0 }, otherwise } = op else { return None };
+    let case = Case { key: low, target: next? };
+    Some(Link { at, case, otherwise: graph.resolve(otherwise), origin })
 }
 
 fn table(graph: &mut Graph, at: Offset, mut cases: Vec<Case>, otherwise: Pc) -> Op {

@@ -30,6 +30,12 @@ impl<'a, B: Dispatch<H>, H: ?Sized> Machine<'a, B, H> {
     }
 
     #[inline(always)]
+    pub(super) fn start_direct(&mut self, callee: Callee) -> Status {
+        (self.idle, self.has_started, self.has_changed) = (UNMARKED, true, true);
+        self.serve_direct(callee, Phase::Start, B::act)
+    }
+
+    #[inline(never)]
     pub(super) fn tick_action(&mut self, site: SiteId) -> Status {
         self.request(site, Phase::Later, B::act).unwrap_or_else(|| self.lose_argument(site))
     }

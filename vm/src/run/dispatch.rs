@@ -1,21 +1,24 @@
 //! The interpreter loop. Each instruction is described in [`Op`].
 //!
-//! The loop itself has only the instructions that need no call into the rest of the machine, and
-//! gives the others a copy of the machine to work on. Its own address is thus never taken, so it
-//! lives in registers, and what is the same for a whole crowd is set up once.
+//! The loop has the usual instructions, and gives the rarest to `execute`.
 
 use super::calls::Phase;
 use super::{AWAKE, Machine, UNMARKED};
 use crate::block::{Block, Offset, Place};
 use crate::bytecode::ExprId;
 use crate::host::Dispatch;
-use crate::link::{FloatRange, Length, Op, Pc, WordRange};
+use crate::link::{FloatRange, Length, Op, Pc, Run, WordRange};
 use crate::value::Status;
 
 impl<B: Dispatch<H>, H: ?Sized> Machine<'_, B, H> {
     /// Runs from `pc` to one of the three exits.
+    #[inline(never)]
+    pub(super) fn run(&mut self, pc: Pc) -> Pc {
+        self.aside(|machine| machine.interpret(pc))
+    }
+
     #[inline(always)]
-    pub(super) fn run(&mut self, mut pc: Pc) -> Pc {
+    fn interpret(&mut self, mut pc: Pc) -> Pc {
         let code = self.code;
         let ops = &code.ops[..];
 
@@ -45,16 +48,16 @@ impl<B: Dispatch<H>, H: ?Sized> Machine<'_, B, H> {
         macro_rules! follow {
             ($status:expr, $failure:expr, $running:expr) => {
                 match $status {
+                    Status::Running => {
+                        self.poll(pc);
+                        leave_or_go!($running)
+                    }
                     Status::Success => {
                         if let Some(Op::Jump { to: Pc::SUCCESS }) = ops.get(pc.index() + 1) {
                             return Pc::SUCCESS;
                         }
                     }
                     Status::Failure => go!($failure),
-                    Status::Running => {
-                        self.wake = AWAKE;
-                        leave_or_go!($running)
-                    }
                 }
             };
         }
@@ -64,13 +67,57 @@ impl<B: Dispatch<H>, H: ?Sized> Machine<'_, B, H> {
                 let Some(node) = pc.as_pending() else { return pc };
                 go!(code.routes[node].entry)
             };
+            self.has_changed |= !op.only_looks();
             match *op {
                 Op::Jump { to } => go!(to),
+                Op::Resume { word } => go!(Pc(self.state.word(word))),
+
+                Op::TestWord { range, otherwise } => branch!(range.passes(self.state), otherwise),
+                Op::TestWordAndResume { range, word, otherwise } => {
+                    branch!(range.passes(self.state), otherwise);
+                    go!(Pc(self.state.word(word)))
+                }
+                Op::TestFloat { range, otherwise } => branch!(range.passes(self.state), otherwise),
+                Op::TestFlag { expect, at, otherwise } => {
+                    branch!(self.state.flag(at) == expect, otherwise)
+                }
+                Op::Switch { at, low, cases, otherwise } => {
+                    go!(self.switch(at, low, cases).unwrap_or(otherwise))
+                }
+                Op::Screen { is_plain, groups, notes, otherwise } => {
+                    branch!(
+                        self.may_open(&code.screens[groups.range()], is_plain, notes),
+                        otherwise
+                    )
+                }
+                Op::Expired { at, otherwise } => {
+                    if !self.has_expired(self.state.time(at)) {
+                        leave_or_go!(otherwise)
+                    }
+                }
+                Op::ExpiredElseResume { at, word } => {
+                    branch!(self.has_expired(self.state.time(at)), Pc(self.state.word(word)))
+                }
+                Op::TakeEvent { raised, taken, otherwise } => {
+                    branch!(self.state.flag(raised) && !self.state.flag(taken), otherwise);
+                    self.state.set_flag(taken, true);
+                }
+
+                Op::AskDirect { callee, otherwise } => {
+                    self.poll(pc);
+                    branch!(self.serve_direct(callee, Phase::Later, B::ask), otherwise);
+                }
+                Op::TickDirect { callee, failure, running } => {
+                    follow!(self.serve_direct(callee, Phase::Later, B::act), failure, running);
+                }
+                Op::Tick { site, failure, running } => {
+                    follow!(self.aside(|machine| machine.tick_action(site)), failure, running);
+                }
+
                 Op::Suspend { word, point, to } => {
                     self.state.set_word(word, point.0);
                     go!(to)
                 }
-                Op::Resume { word } => go!(Pc(self.state.word(word))),
                 Op::Thread { word, finished } => {
                     let point = Pc(self.state.word(word));
                     if point != Pc::START {
@@ -92,35 +139,8 @@ impl<B: Dispatch<H>, H: ?Sized> Machine<'_, B, H> {
                         self.wake = AWAKE;
                     }
                 }
-
-                Op::TestWord { range, otherwise } => branch!(range.passes(self.state), otherwise),
-                Op::TestFloat { range, otherwise } => branch!(range.passes(self.state), otherwise),
-                Op::TestFlag { expect, at, otherwise } => {
-                    branch!(self.state.flag(at) == expect, otherwise)
-                }
-                Op::Switch { at, low, cases, otherwise } => {
-                    let index = self.state.word(at).wrapping_sub(low);
-                    branch!(index < cases.count, otherwise);
-                    go!(code.cases[(cases.start + index) as usize].target)
-                }
-                Op::TakeEvent { raised, taken, otherwise } => {
-                    branch!(self.state.flag(raised) && !self.state.flag(taken), otherwise);
-                    self.state.set_flag(taken, true);
-                }
-                Op::Screen { .. } | Op::TestWordAndResume { .. } | Op::ExpiredElseResume { .. } => {
-                    go!(self.do_duties(ops, pc))
-                }
-
                 Op::StartDirect { callee, failure, running } => {
-                    (self.idle, self.has_started) = (UNMARKED, true);
-                    follow!(self.serve_direct(callee, Phase::Start, B::act), failure, running);
-                }
-                Op::TickDirect { callee, failure, running } => {
-                    follow!(self.serve_direct(callee, Phase::Later, B::act), failure, running);
-                }
-                Op::AskDirect { callee, otherwise } => {
-                    self.wake = AWAKE;
-                    branch!(self.serve_direct(callee, Phase::Later, B::ask), otherwise);
+                    follow!(self.start_direct(callee), failure, running);
                 }
 
                 Op::Store { at, value } => {
@@ -132,11 +152,6 @@ impl<B: Dispatch<H>, H: ?Sized> Machine<'_, B, H> {
                     branch!(self.add(at, amount) != goal, reached)
                 }
                 Op::SetTimer { at, length } => self.set_timer(at, length),
-                Op::Expired { at, otherwise } => {
-                    if !self.has_expired(self.state.time(at)) {
-                        leave_or_go!(otherwise)
-                    }
-                }
                 Op::Poll => self.wake = AWAKE,
 
                 Op::MarkFresh { node } => self.fresh = self.fresh.min(node),
@@ -145,46 +160,12 @@ impl<B: Dispatch<H>, H: ?Sized> Machine<'_, B, H> {
                 Op::IsIdle { node, otherwise } => branch!(self.idle <= node, otherwise),
 
                 _ => {
-                    let mut copy = self.copy();
-                    let target = copy.execute(op);
-                    let Machine { wake, idle, has_started, .. } = copy;
-                    copy.finish();
-                    (self.wake, self.idle, self.has_started) = (wake, idle, has_started);
-                    if let Some(target) = target {
+                    if let Some(target) = self.aside(|machine| machine.execute(op)) {
                         go!(target)
                     }
                 }
             }
             pc.0 += 1;
-        }
-    }
-
-    /// Goes up the stack for as long as the duties are of the usual sorts, and says where that ends.
-    /// Trying each sort in turn gives it a branch of its own, which is easier to predict than the
-    /// one jump of the loop.
-    #[inline(always)]
-    fn do_duties(&mut self, ops: &[Op], mut pc: Pc) -> Pc {
-        loop {
-            if let Some(&Op::Screen { is_plain, groups, notes, word }) = ops.get(pc.index()) {
-                if self.may_open(&self.code.screens[groups.range()], is_plain, notes) {
-                    return Pc(pc.0 + 1);
-                }
-                pc = Pc(self.state.word(word));
-            }
-            if let Some(&Op::ExpiredElseResume { at, word }) = ops.get(pc.index()) {
-                if self.has_expired(self.state.time(at)) {
-                    return Pc(pc.0 + 1);
-                }
-                pc = Pc(self.state.word(word));
-            }
-            let Some(&Op::TestWordAndResume { range, word, otherwise }) = ops.get(pc.index())
-            else {
-                return pc;
-            };
-            if !range.passes(self.state) {
-                return otherwise;
-            }
-            pc = Pc(self.state.word(word));
         }
     }
 
@@ -195,7 +176,6 @@ impl<B: Dispatch<H>, H: ?Sized> Machine<'_, B, H> {
         let unless = |passes: bool, otherwise: Pc| (!passes).then_some(otherwise);
         let (status, failure, running) = match *op {
             Op::Start { site, failure, running } => (self.start(site), failure, running),
-            Op::Tick { site, failure, running } => (self.tick_action(site), failure, running),
             Op::Slot { site, failure, running } => (self.tick_slot(site), failure, running),
             Op::Ask { site, otherwise } => return unless(self.ask(site), otherwise),
 
@@ -261,8 +241,14 @@ impl<B: Dispatch<H>, H: ?Sized> Machine<'_, B, H> {
             Op::Note { notes, from, to } => self.note(notes, from, to),
             Op::Rank { node, running } => self.rank(node, running),
             Op::Exclude { child } => self.exclude(child),
-            _ => unreachable!("`run` or `execute` does {op:?}"),
+            _ => unreachable!("`interpret` or `execute` does {op:?}"),
         }
+    }
+
+    #[inline(always)]
+    pub(super) fn switch(&self, at: Offset, low: u32, cases: Run) -> Option<Pc> {
+        let index = self.state.word(at).wrapping_sub(low);
+        (index < cases.count).then(|| self.code.cases[(cases.start + index) as usize].target)
     }
 
     /// Stores a value, unless it is `none` and the place is plain.

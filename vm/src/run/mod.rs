@@ -3,6 +3,7 @@
 mod calls;
 mod dispatch;
 mod eval;
+mod express;
 mod gates;
 mod halt;
 pub(crate) mod random;
@@ -13,7 +14,7 @@ mod slots;
 pub(crate) use slots::cross;
 
 use crate::agent::{Exclusive, Guest};
-use crate::block::{Block, CLOCK, ROOT, WAKE};
+use crate::block::{Block, CLOCK, ROOT, SKIP, WAKE};
 use crate::bytecode::NodeId;
 use crate::host::{Call, Dispatch, RunId};
 use crate::link::{Code, Pc};
@@ -41,6 +42,11 @@ pub(crate) struct Machine<'a, B, H: ?Sized> {
     dt: i64,
     /// The earliest time at which another tick could change anything, as far as this one has seen.
     wake: i64,
+    /// The first instruction whose outcome is up to the host, or [`Pc::RUNNING`]. It and all that
+    /// follows must be done again on the next tick, whatever `wake` says.
+    first_poll: Pc,
+    /// The way to that instruction may be another on the next tick.
+    has_changed: bool,
     /// The outermost marked node entered since a running node was last resumed. Whatever is
     /// entered below a resumed node comes after it in tree order, so a node on the current path
     /// began in this tick exactly if it is not before this one. One register thus does the work of
@@ -61,11 +67,22 @@ pub(crate) fn tick<B: Dispatch<H>, H: ?Sized>(
     let dt = dt.as_nanos().max(0);
     let clock = agent.state.time(CLOCK).saturating_add(dt);
     agent.state.set_time(CLOCK, clock);
-    if agent.program.code().layout.sleeps && clock < agent.state.time(WAKE) {
+    let layout = &agent.program.code().layout;
+    let is_calm = layout.has_wake_time && clock < agent.state.time(WAKE);
+    let pc = Pc(if is_calm { agent.state.word(SKIP) } else { agent.state.word(ROOT) });
+    if pc == Pc::RUNNING {
         return Status::Running;
     }
     let mut machine = Machine::new(agent, host, clock, dt);
-    let status = machine.tick();
+    let status = match machine.express(pc) {
+        Pc::RUNNING if is_calm || !layout.has_upkeep => Status::Running,
+        pc => {
+            if is_calm {
+                machine.wake = machine.state.time(WAKE);
+            }
+            machine.complete(pc)
+        }
+    };
     machine.finish();
     status
 }
@@ -87,6 +104,8 @@ impl<'a, B: Dispatch<H>, H: ?Sized> Machine<'a, B, H> {
             clock,
             dt,
             wake,
+            first_poll: Pc::RUNNING,
+            has_changed: false,
             fresh,
             idle,
             has_started: false,
@@ -99,26 +118,17 @@ impl<'a, B: Dispatch<H>, H: ?Sized> Machine<'a, B, H> {
         Self::new(agent, host, clock, 0)
     }
 
+    /// Does some work on a copy of the machine. The machine's own address is thus never taken, and
+    /// it can live in registers.
     #[inline(always)]
-    fn copy(&mut self) -> Machine<'_, B, H> {
-        let Self { code, binding, key, path, clock, dt, wake, fresh, idle, has_started, .. } =
-            *self;
-        let Self { host, state, guests, .. } = self;
-        Machine {
-            code,
-            binding,
-            host,
-            state,
-            guests,
-            key,
-            path,
-            clock,
-            dt,
-            wake,
-            fresh,
-            idle,
-            has_started,
-        }
+    fn aside<R>(&mut self, work: impl FnOnce(&mut Machine<'_, B, H>) -> R) -> R {
+        let mut copy = Machine { host: self.host, state: self.state, guests: self.guests, ..*self };
+        let result = work(&mut copy);
+        let Machine { wake, first_poll, has_changed, idle, has_started, .. } = copy;
+        copy.finish();
+        (self.wake, self.first_poll, self.has_changed) = (wake, first_poll, has_changed);
+        (self.idle, self.has_started) = (idle, has_started);
+        result
     }
 
     #[inline(always)]
@@ -126,25 +136,38 @@ impl<'a, B: Dispatch<H>, H: ?Sized> Machine<'a, B, H> {
         core::mem::forget(self);
     }
 
+    /// Runs the rest of a tick, from `pc`, and makes the agent ready for the next.
     #[inline(always)]
-    fn tick(&mut self) -> Status {
-        let status = match self.run(Pc(self.state.word(ROOT))) {
-            Pc::RUNNING => Status::Running,
-            result => {
-                self.state.set_word(ROOT, Pc::START.0);
-                self.wake = AWAKE;
-                Status::from(result == Pc::SUCCESS)
-            }
-        };
+    fn complete(&mut self, mut pc: Pc) -> Status {
+        if !pc.is_exit() {
+            pc = self.aside(|machine| machine.run(pc));
+        }
+        let mut status = Status::Running;
+        if pc != Pc::RUNNING {
+            self.state.set_word(ROOT, Pc::START.0);
+            status = Status::from(pc == Pc::SUCCESS);
+        }
+        if pc != Pc::RUNNING || self.has_changed && self.first_poll != Pc::RUNNING {
+            self.wake = AWAKE;
+        }
         let layout = &self.code.layout;
         if !layout.events.is_empty() && self.state.flag(layout.events.start) {
             self.state.region(layout.events.clone()).fill(0);
             self.wake = AWAKE;
         }
-        if layout.sleeps {
+        if layout.has_wake_time {
             self.state.set_time(WAKE, self.wake);
+            self.state.set_word(SKIP, self.first_poll.0);
         }
         status
+    }
+
+    /// Notes that the instruction has asked the host what it may answer otherwise on the next tick.
+    #[inline(always)]
+    fn poll(&mut self, pc: Pc) {
+        if self.first_poll == Pc::RUNNING {
+            self.first_poll = pc;
+        }
     }
 
     /// Whether a timer has run out. If not, the agent must be awake when it does.
@@ -186,10 +209,17 @@ impl Code {
         self.wake(state);
     }
 
-    /// Makes sure that the next tick runs.
+    /// The clock time before which a tick would do nothing.
+    #[inline]
+    pub(crate) fn sleeps_until(&self, state: &[u8]) -> i64 {
+        let is_asleep = self.layout.has_wake_time && Pc(state.word(SKIP)) == Pc::RUNNING;
+        if is_asleep { state.time(WAKE) } else { AWAKE }
+    }
+
+    /// Makes sure that the next tick runs, from the root.
     #[inline]
     pub(crate) fn wake(&self, state: &mut [u8]) {
-        if self.layout.sleeps {
+        if self.layout.has_wake_time {
             state.set_time(WAKE, AWAKE);
         }
     }

@@ -3,10 +3,10 @@
 use super::calls::{MOST_ARGUMENTS, Phase};
 use super::{Machine, UNMARKED};
 use crate::agent::slot_path;
-use crate::block::{Block, CLOCK};
+use crate::block::{Block, CLOCK, ROOT};
 use crate::bytecode::{Kind, Module};
 use crate::host::Dispatch;
-use crate::link::{Cell, SiteId, Source};
+use crate::link::{Cell, Pc, SiteId, Source};
 use crate::observe::Cause;
 use crate::value::{Raw, Status};
 
@@ -38,7 +38,7 @@ impl<B: Dispatch<H>, H: ?Sized> Machine<'_, B, H> {
 
         let clock = agent.state.time(CLOCK);
         let mut machine = Machine::new(agent, &mut *self.host, clock, elapsed.min(self.dt));
-        let status = machine.tick();
+        let status = machine.complete(Pc(machine.state.word(ROOT)));
         for (argument, cell) in site.arguments.iter().zip(cells) {
             let value = cross(machine.state.load(cell.place), cell.ty.kind, guest_module, module);
             if let Source::Ref(place) = argument.source

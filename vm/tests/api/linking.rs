@@ -152,10 +152,13 @@ fn an_agent_holds_only_what_can_be_live_at_once() {
     };
     let (bare, timed) = (bytes("a()"), "timeout(1s) { a() } ");
     assert_eq!(bare, 8 + 4 + 1);
-    assert_eq!(bytes("when(b) { reactive sequence { check(b) a() } }"), bare);
-    assert_eq!(bytes(&timed.repeat(9)), bare + 12);
-    assert_eq!(bytes(&format!("race {{ {} }}", timed.repeat(2))), bare + 2 * (4 + 12));
-    assert_eq!(bytes("wait(random(1s, 2s))"), bare + 3 * 8);
+    assert_eq!(bytes("reactive sequence { check(b) a() }"), bare);
+    // A wake time and a skip word come with the first guard or wait.
+    let guarded = bare + 8 + 4;
+    assert_eq!(bytes("when(b) { reactive sequence { check(b) a() } }"), guarded);
+    assert_eq!(bytes(&timed.repeat(9)), guarded + 12);
+    assert_eq!(bytes(&format!("race {{ {} }}", timed.repeat(2))), guarded + 2 * (4 + 12));
+    assert_eq!(bytes("wait(random(1s, 2s))"), guarded + 2 * 8);
 }
 
 #[test]
@@ -191,5 +194,54 @@ fn only_optimised_programs_sleep_and_they_poll_what_the_host_may_change() {
         "race { wait(1s) repeat { success() } }",
     ] {
         assert!(!sleep(tree, fast), "{tree}");
+    }
+}
+
+#[test]
+fn a_write_wakes_an_agent_only_if_it_crosses_a_threshold() {
+    let wakes = |condition: &str, from: Value, to: Value| {
+        let ty = if matches!(from, Value::Int(_)) { "int" } else { "float" };
+        let source = format!("var x: {ty} tree main {{ wait_until({condition}) }}");
+        let mut agent = Agent::new(&link(&source), 0);
+        set(&mut agent, "x", from);
+        assert_eq!(agent.tick(&mut Host::default(), DT), Status::Running, "{condition}");
+        set(&mut agent, "x", to);
+        agent.sleeps_for() == Duration::ZERO
+    };
+    let many = (1..=9).map(|bound| format!("x > {bound}0")).collect::<Vec<_>>().join(" && ");
+    for (condition, from, to, expected) in [
+        ("x > 5", i32::MIN, 5, false),
+        ("x > 5", 5, 6, true),
+        ("x == 5", 4, 3, false),
+        ("x == 5", 6, 5, true),
+        ("x != 5", 5, 4, true),
+        ("x < -3 || x >= 9", 8, -3, false),
+        ("x < -3 || x >= 9", 8, -4, true),
+        ("x > 5 && x * 2 > 5", 0, 1, true),
+        (&many[10..], 0, 20, false),
+        (&many, 0, 1, true),
+    ] {
+        assert_eq!(wakes(condition, Value::Int(from), Value::Int(to)), expected, "{condition}");
+    }
+    for (condition, from, to, expected) in [
+        ("x < -1", 7.0, -1.0, false),
+        ("x < -1", -1.0, -1.000001, true),
+        ("x > 0", -0.0, 0.0, false),
+        ("x >= 0", -1e-45, -0.0, true),
+        ("x > 0", f32::NAN, f32::INFINITY, true),
+    ] {
+        assert_eq!(wakes(condition, Value::Float(from), Value::Float(to)), expected, "{condition}");
+    }
+}
+
+#[test]
+fn guards_that_are_skipped_above_a_running_action_still_end_it() {
+    let source = "var k: int action a() tree main { timeout(1s) { when(k < 5) { a() } } }";
+    for (k, ticks) in [(4, 10), (5, 3)] {
+        let (mut agent, mut host) = (Agent::new(&link(source), 0), Host::default());
+        assert_eq!([0; 3].map(|_| host.tick(&mut agent)), ["start a", "tick a", "tick a"]);
+        set(&mut agent, "k", Value::Int(k));
+        (3..ticks).for_each(|_| assert_eq!(host.tick(&mut agent), "tick a"));
+        assert_eq!(host.tick(&mut agent), "halt a");
     }
 }

@@ -5,7 +5,6 @@ use core::iter::successors;
 
 use super::{Emitter, Exits};
 use crate::bytecode::{NodeId, NodeOp};
-use crate::link::layout::Word;
 use crate::link::op::{GateId, Notes, Op, Pc, Run};
 use crate::link::screen::GROUP;
 use crate::link::{GateTest, Screen};
@@ -54,7 +53,6 @@ impl Emitter<'_> {
         /// Gates with no screen are tested one by one, in code that each child has its own copy of.
         const MOST_TESTS: usize = 4;
         let (gates, to) = (self.gates, self.first_gates[child]);
-        let Word::Stored(word) = self.layout.frames[child].word else { return watch };
         // The notes must fit one word, which also keeps all these copies linear.
         if !self.options.optimize || to - notes.first > u32::BITS {
             return watch;
@@ -75,7 +73,7 @@ impl Emitter<'_> {
         self.output.screens.extend(screens.chunks(GROUP).map(Screen::group));
         let groups = Run { start, count: self.output.screens.len() as u32 - start };
         let is_plain = screens.iter().all(Screen::is_plain);
-        let mut next = self.op(Op::Screen { is_plain, groups, notes: notes.at, word }, watch);
+        let mut next = self.resume(child);
         for gate in tests.into_iter().rev() {
             next = match gates[gate as usize].test {
                 GateTest::Expr(condition) if self.bytecode.summary(condition).terms <= 8 => {
@@ -84,7 +82,8 @@ impl Emitter<'_> {
                 _ => self.op(Op::TestGate { gate, otherwise: next }, watch),
             };
         }
-        next
+        // The screens come first, since a tick can skip only what lies before the first host call.
+        self.op(Op::Screen { is_plain, groups, notes: notes.at, otherwise: next }, watch)
     }
 
     pub(super) fn branch(&mut self, exits: Exits) -> Pc {

@@ -17,7 +17,7 @@ mod leaves;
 use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 
-use super::assemble::{Graph, Label};
+use super::assemble::{Graph, Instruction};
 use super::calls::{Sites, Term};
 use super::facts::{Facts, PerNode};
 use super::layout::{Layout, Purpose, Word, draws_random};
@@ -202,22 +202,23 @@ impl Emitter<'_> {
     }
 
     fn label(&mut self) -> Pc {
-        self.output.graph.add(Label::Unbound)
+        self.output.graph.label()
     }
 
     /// An instruction that falls through to `next`.
     fn op(&mut self, op: Op, next: Pc) -> Pc {
-        self.output.graph.add(Label::Op { op, next: Some(next), origin: self.node })
+        self.output.graph.add(Instruction { op, next: Some(next), origin: self.node })
     }
 
     /// An instruction that never falls through.
     fn last_op(&mut self, op: Op) -> Pc {
-        self.output.graph.add(Label::Op { op, next: None, origin: self.node })
+        self.output.graph.add(Instruction { op, next: None, origin: self.node })
     }
 
     /// Code that records that later ticks resume this node at `at`, and leaves it running.
     fn suspend(&mut self, at: Pc, below: Below, exits: Exits) -> Pc {
-        let point = self.output.graph.add(Label::Alias(at));
+        let point = self.label();
+        self.output.graph.bind(point, at);
         self.output.points.push((point, Point { node: self.node, below }));
         match below {
             Below::Child(child) => self.output.routes[child].parent_point = Some(point),
@@ -255,7 +256,7 @@ impl Emitter<'_> {
     }
 
     fn implied_point(&mut self, owner: NodeId) -> Pc {
-        *self.implied.entry(owner).or_insert_with(|| self.output.graph.add(Label::Unbound))
+        *self.implied.entry(owner).or_insert_with(|| self.output.graph.label())
     }
 
     fn halt(&mut self, child: NodeId, cause: Cause, next: Pc) -> Pc {
@@ -267,7 +268,7 @@ impl Emitter<'_> {
     }
 
     fn poll(&mut self, next: Pc) -> Pc {
-        if self.layout.sleeps { self.op(Op::Poll, next) } else { next }
+        if self.layout.has_wake_time { self.op(Op::Poll, next) } else { next }
     }
 
     fn clear(&mut self, bytes: core::ops::Range<Offset>, next: Pc) -> Pc {
