@@ -68,9 +68,10 @@ pub use value::{Data, Duration, Enum, Handle, Status, Value, Vec3};
 /// The tables of the bytecode, for bt's own compiler and tools. Not a stable API.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::agent::Key;
     pub use crate::bytecode::*;
     pub use crate::limits::OverLimit;
-    pub use crate::value::{Plain, Raw};
+    pub use crate::value::{Plain, Raw, Tagged};
 
     /// `Arc<str>`, by a path that generated glue can use with or without `std`.
     pub type SharedStr = alloc::sync::Arc<str>;

@@ -1,13 +1,15 @@
 //! Generates typed glue for a host from a program's declarations.
 
+mod c;
+mod csharp;
 mod names;
 mod rust;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
-use bt_vm::Bytecode;
-use bt_vm::internal::{Leaf, LeafId, Module, Role, Type};
+use bt_vm::internal::{Key, Leaf, LeafId, Module, Role, Type, Variable};
+use bt_vm::{Bytecode, Event, Var};
 
 use crate::check::Symbols;
 
@@ -17,6 +19,10 @@ use crate::check::Symbols;
 pub enum Language {
     /// A `Host` trait and accessors, over `bt-vm`.
     Rust,
+    /// A header for C and C++, over `bt.h`.
+    C,
+    /// A static class, over the C# package.
+    CSharp,
 }
 
 pub(crate) fn generate(
@@ -34,6 +40,8 @@ pub(crate) fn generate(
     };
     match language {
         Language::Rust => rust::generate(&program),
+        Language::C => c::generate(&program),
+        Language::CSharp => csharp::generate(&program),
     }
 }
 
@@ -61,6 +69,46 @@ impl<'a> Program<'a> {
             .map(LeafId::new)
             .filter(move |&id| module[id].role != Role::Slot);
         leaves.map(move |id| (&module[id], bt_vm::Leaf::new(module, id).signature()))
+    }
+
+    /// Names a function for each leaf, and one that halts it. The leaves choose first.
+    fn methods(&self, mut claim: impl FnMut(&str) -> String) -> Vec<(String, String)> {
+        let names: Vec<String> = self.leaves().map(|(leaf, _)| claim(&leaf.name)).collect();
+        let halts = self.leaves().map(|(leaf, _)| match leaf.role {
+            Role::Action => claim(&format!("halt_{}", leaf.name)),
+            _ => String::new(),
+        });
+        names.into_iter().zip(halts).collect()
+    }
+
+    fn variables(&self) -> impl Iterator<Item = (&'a Variable, Key)> + use<'a> {
+        let module = self.module;
+        module.blackboard().map(move |(id, variable, _)| {
+            let signature = module.type_signature(variable.ty);
+            (variable, Var::<()>::declared(&variable.name, &signature, id.0).into())
+        })
+    }
+
+    fn events(&self) -> impl Iterator<Item = (&'a str, Key)> + use<'a> {
+        let events = self.module.events.iter().zip(0..);
+        events.map(|(name, index)| (&**name, Event::declared(name, index).into()))
+    }
+
+    /// Every type that passes between the program and its host.
+    fn types(&self) -> BTreeSet<Type> {
+        let of_leaves = self.leaves().flat_map(|(leaf, _)| {
+            let result = if let Role::Query(result) = leaf.role { Some(result) } else { None };
+            arguments(leaf).map(|argument| argument.ty).chain(result)
+        });
+        of_leaves.chain(self.variables().map(|(variable, _)| variable.ty)).collect()
+    }
+
+    /// The bytecode, as the lines of an array.
+    fn byte_rows(&self, indent: &str) -> String {
+        let row = |bytes: &[u8]| {
+            format!("{indent}{}\n", bytes.iter().map(|byte| format!("{byte},")).collect::<String>())
+        };
+        self.bytecode.to_bytes().chunks(24).map(row).collect()
     }
 
     /// The lines of a declaration's docs, with nothing in them that could end a comment's line.

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 /// The identifiers of one scope. A name that is a keyword, or already taken, gains underscores.
+#[derive(Clone, Default)]
 pub(super) struct Scope {
     taken: HashSet<String>,
 }
@@ -10,13 +11,13 @@ pub(super) struct Scope {
 impl Scope {
     /// `reserved` holds words with spaces between them.
     pub fn new(reserved: &[&str]) -> Self {
-        Self {
-            taken: reserved
-                .iter()
-                .flat_map(|words| words.split_whitespace())
-                .map(String::from)
-                .collect(),
-        }
+        Self::default().with(reserved)
+    }
+
+    /// A copy in which more words are reserved.
+    pub fn with(&self, reserved: &[&str]) -> Self {
+        let words = reserved.iter().flat_map(|words| words.split_whitespace()).map(String::from);
+        Self { taken: self.taken.iter().cloned().chain(words).collect() }
     }
 
     pub fn claim(&mut self, name: &str) -> String {
@@ -43,4 +44,14 @@ pub(super) fn pascal_case(name: &str) -> String {
         true => name.into(),
         false => name.split('_').map(capitalised).collect(),
     }
+}
+
+/// Spells each letter that is not ASCII, and not to be kept, by its number: `体` as `u4f53`.
+pub(super) fn escape(name: &str, keep: impl Fn(char) -> bool) -> String {
+    let spell = |letter: char| match letter {
+        _ if letter.is_ascii_alphanumeric() || keep(letter) => letter.into(),
+        _ if letter.is_ascii() => "_".into(),
+        _ => format!("u{:04x}", u32::from(letter)),
+    };
+    name.chars().map(spell).collect()
 }

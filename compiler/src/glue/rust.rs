@@ -113,11 +113,7 @@ impl Glue<'_> {
 
     fn host(&mut self) -> Methods {
         let mut scope = Scope::new(&[KEYWORDS]);
-        let names: Vec<String> =
-            self.program.leaves().map(|(leaf, _)| scope.claim(&leaf.name)).collect();
-        let halts =
-            self.program.leaves().map(|(leaf, _)| scope.claim(&format!("halt_{}", leaf.name)));
-        let leaves: Vec<(String, String)> = names.into_iter().zip(halts).collect();
+        let leaves = self.program.methods(|name| scope.claim(name));
         let methods = Methods { leaves, log: scope.claim("log"), observe: scope.claim("observe") };
 
         put!(

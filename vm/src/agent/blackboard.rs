@@ -16,23 +16,43 @@ use crate::value::{Data, Value};
 ///
 /// It works for any program with a variable of that name and type, so it outlives a reload.
 pub struct Var<T> {
-    key: u64,
-    /// Where it is in the program that it came from, and so the first place to look.
-    index: u32,
+    key: Key,
     ty: PhantomData<fn(T) -> T>,
+}
+
+/// Names a variable or an event in any program. Glue for other languages spells these out, so the
+/// hash can never change.
+#[derive(Clone, Copy, Debug)]
+pub struct Key {
+    /// Of its name, and a variable's type.
+    pub hash: u64,
+    /// Where it is in the program that it came from, and so the first place to look.
+    pub index: u32,
+}
+
+impl<T> From<Key> for Var<T> {
+    fn from(key: Key) -> Self {
+        Self { key, ty: PhantomData }
+    }
+}
+
+impl<T> From<Var<T>> for Key {
+    fn from(var: Var<T>) -> Self {
+        var.key
+    }
 }
 
 impl<T> Var<T> {
     #[doc(hidden)]
     pub const fn declared(name: &str, signature: &str, index: u32) -> Self {
-        Self { key: variable_key(name, signature), index, ty: PhantomData }
+        Self { key: Key { hash: variable_key(name, signature), index }, ty: PhantomData }
     }
 
     #[inline(always)]
     fn find(self, code: &Code) -> Result<&Cell, Error> {
-        match code.blackboard.get(self.index as usize) {
-            Some(cell) if cell.key == self.key => Ok(cell),
-            _ => search(code, self.key),
+        match code.blackboard.get(self.key.index as usize) {
+            Some(cell) if cell.key == self.key.hash => Ok(cell),
+            _ => search(code, self.key.hash),
         }
     }
 }
@@ -58,35 +78,41 @@ impl<T> Copy for Var<T> {}
 
 impl<T> fmt::Debug for Var<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Var").field(&self.index).finish()
+        f.debug_tuple("Var").field(&self.key.index).finish()
     }
 }
 
 /// An event, from [`Program::event`](crate::Program::event). It works for any program with an
 /// event of that name.
 #[derive(Clone, Copy, Debug)]
-pub struct Event {
-    key: u64,
-    index: u32,
+pub struct Event(Key);
+
+impl From<Key> for Event {
+    fn from(key: Key) -> Self {
+        Self(key)
+    }
+}
+
+impl From<Event> for Key {
+    fn from(event: Event) -> Self {
+        event.0
+    }
 }
 
 impl Event {
     #[doc(hidden)]
     pub const fn declared(name: &str, index: u32) -> Self {
-        Self { key: Hash::of(name.as_bytes()), index }
+        Self(Key { hash: Hash::of(name.as_bytes()), index })
     }
 
     fn find(self, code: &Code) -> Result<EventId, Error> {
-        if code.event_keys.get(self.index as usize) == Some(&self.key) {
-            return Ok(EventId(self.index));
+        let Key { hash, index } = self.0;
+        if code.event_keys.get(index as usize) == Some(&hash) {
+            return Ok(EventId(index));
         }
         let missing =
             || Error::new(ErrorKind::UnknownName, "the agent's program has no event of that name");
-        code.event_keys
-            .iter()
-            .position(|&key| key == self.key)
-            .map(EventId::new)
-            .ok_or_else(missing)
+        code.event_keys.iter().position(|&key| key == hash).map(EventId::new).ok_or_else(missing)
     }
 }
 

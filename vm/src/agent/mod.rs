@@ -8,7 +8,7 @@ use alloc::vec::Vec;
 use core::fmt;
 use core::marker::PhantomData;
 
-pub use blackboard::{Event, Var};
+pub use blackboard::{Event, Key, Var};
 pub(crate) use slots::{Guest, slot_path};
 pub use storage::{Exclusive, Owned, Shared, Storage, StorageMut};
 

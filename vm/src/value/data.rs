@@ -3,6 +3,7 @@
 use alloc::format;
 use alloc::string::{String, ToString};
 use alloc::sync::Arc;
+use core::mem::discriminant;
 
 use super::{Duration, Handle, Plain, Raw, Value, Vec3};
 use crate::bytecode::{Kind, Module, Type, enum_signature};
@@ -116,6 +117,40 @@ impl<T: Convert> Convert for Option<T> {
             Some(value) => value.store(ty, module),
             None => ty.optional.then_some(Raw::NONE),
         }
+    }
+}
+
+/// A value as the machine has it, with its kind: what a foreign host converts to and from.
+#[derive(Clone, Copy, Debug)]
+pub struct Tagged {
+    /// Going in, it does not matter which enum this names, nor what it is for `none`.
+    pub kind: Kind,
+    /// The value.
+    pub raw: Raw,
+}
+
+impl Tagged {
+    /// Whether it is a value of that type.
+    #[inline]
+    pub fn fits(self, ty: Type, module: &Module) -> bool {
+        let is_of_kind = self.raw.is_none() || discriminant(&self.kind) == discriminant(&ty.kind);
+        is_of_kind && module.admits(ty, self.raw)
+    }
+}
+
+impl Convert for Tagged {
+    fn signature() -> Option<String> {
+        None
+    }
+
+    #[inline]
+    fn load(raw: Raw, ty: impl FnOnce() -> Type, _: &Module) -> Self {
+        Self { kind: ty().kind, raw }
+    }
+
+    #[inline]
+    fn store(self, ty: Type, module: &Module) -> Option<Raw> {
+        self.fits(ty, module).then_some(self.raw)
     }
 }
 

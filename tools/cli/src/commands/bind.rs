@@ -23,6 +23,9 @@ pub struct Bind {
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Lang {
     Rust,
+    /// A header for C and C++
+    C,
+    Csharp,
 }
 
 impl Bind {
@@ -31,6 +34,8 @@ impl Bind {
         terminal::show_diagnostics(compilation.diagnostics());
         let language = match self.lang {
             Lang::Rust => Language::Rust,
+            Lang::C => Language::C,
+            Lang::Csharp => Language::CSharp,
         };
         let glue = compilation.glue(language).ok_or(Failure::Reported)?;
         files::write_output(&self.output, glue.as_bytes(), compilation.files())

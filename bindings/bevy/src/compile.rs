@@ -1,0 +1,74 @@
+//! Compiles `.bt` assets as they load.
+
+use std::collections::HashMap;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use bevy_asset::io::Reader;
+use bevy_asset::{AssetLoader, AssetPath, LoadContext};
+use bevy_ecs::error::BevyError;
+use bevy_reflect::TypePath;
+use bt_compiler::{Compiler, Loader};
+
+use crate::BehaviorTree;
+
+#[derive(TypePath)]
+pub(crate) struct SourceLoader;
+
+/// The files that have been asked of Bevy so far, each with its bytes or why there are none.
+struct Fetched(HashMap<PathBuf, Result<Vec<u8>, String>>);
+
+impl Loader for Fetched {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        self.0
+            .get(&self.identify(path))
+            .ok_or(io::ErrorKind::NotFound)?
+            .clone()
+            .map_err(io::Error::other)
+    }
+}
+
+impl AssetLoader for SourceLoader {
+    type Asset = BehaviorTree;
+    type Settings = ();
+    type Error = BevyError;
+
+    /// The compiler cannot wait for a file, so it runs again for each level of imports.
+    async fn load(
+        &self,
+        reader: &mut dyn Reader,
+        _: &(),
+        context: &mut LoadContext<'_>,
+    ) -> Result<BehaviorTree, BevyError> {
+        let (main, mut bytes) = (context.path().clone(), Vec::new());
+        reader.read_to_end(&mut bytes).await?;
+        let mut fetched = Fetched(HashMap::new());
+        fetched.0.insert(fetched.identify(main.path()), Ok(bytes));
+        loop {
+            let compilation = Compiler::new().compile(main.path(), &fetched);
+            let files = compilation.files().map(|file| fetched.identify(file));
+            let missing: Vec<PathBuf> =
+                files.filter(|file| !fetched.0.contains_key(file)).collect();
+            if missing.is_empty() {
+                if compilation.bytecode().is_some() && !compilation.diagnostics().is_empty() {
+                    log::warn!("{}", compilation.diagnostics());
+                }
+                return Ok(BehaviorTree(compilation.into_result()?));
+            }
+            for file in missing {
+                let path = AssetPath::from_path(&file).with_source(main.source().clone_owned());
+                let bytes = match path.is_unapproved() {
+                    true => Err("it is outside the assets".into()),
+                    false => {
+                        context.read_asset_bytes(path).await.map_err(|error| error.to_string())
+                    }
+                };
+                fetched.0.insert(file, bytes);
+            }
+        }
+    }
+
+    fn extensions(&self) -> &[&str] {
+        &["bt"]
+    }
+}

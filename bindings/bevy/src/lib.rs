@@ -1,0 +1,21 @@
+//! Runs bt behavior trees in Bevy.
+//!
+//! Add a [`BehaviorPlugin`] for each set of leaves, and give entities a [`Behavior`]. The leaves
+//! are methods of a system parameter, and so reach the world as any system does.
+
+#![forbid(unsafe_code)]
+
+mod asset;
+mod behavior;
+#[cfg(feature = "compiler")]
+mod compile;
+mod plugin;
+mod programs;
+
+pub use asset::BehaviorTree;
+pub use behavior::{Behavior, CallEntity};
+pub use plugin::{BehaviorPlugin, TickBehaviors};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/bevy.md")]
+struct Manual;

@@ -1,0 +1,273 @@
+//! Binds leaves to C functions, and calls them.
+
+use std::ffi::{c_char, c_void};
+use std::fmt::Display;
+use std::mem::MaybeUninit;
+use std::ptr;
+
+use bt_vm::internal::{Role, Tagged};
+use bt_vm::{Answer, Binding, Call, Dispatch, Leaf, Limit, Log, Request, Status, Unbound};
+
+use crate::error::{BT_ERROR_WRONG_TYPE, Fault, Outcome, attempt, bt_result, require};
+use crate::memory;
+use crate::value::{
+    BT_FAILURE, BT_RUNNING, BT_SUCCESS, bt_duration, bt_status, bt_string, bt_value,
+};
+
+/// One call of a leaf. Later versions may add members at the end.
+#[repr(C)]
+pub struct bt_call {
+    /// What the host passed to the function that led here.
+    pub host: *mut c_void,
+    /// What the host passed when it bound this leaf.
+    pub data: *mut c_void,
+    /// The agent's key: its index in a crowd, or what it was made with.
+    pub key: u64,
+    /// The agent's clock.
+    pub now: bt_duration,
+    /// The time since its previous tick.
+    pub dt: bt_duration,
+    /// Tells this run of an action from the agent's other runs at the same time.
+    pub run: u64,
+    /// Whether this starts an action, as against ticking or halting it.
+    pub is_start: bool,
+    /// How many `arguments` there are.
+    pub argument_count: usize,
+    /// The parameters and then the scratch variables; for a halt, only the latter. What the leaf
+    /// leaves in a `ref` parameter or a scratch variable is stored.
+    pub arguments: *mut bt_value,
+    /// Where a query puts its answer.
+    pub result: bt_value,
+}
+
+/// A leaf. What a query or a halt returns is ignored.
+pub type bt_leaf_fn = Option<unsafe extern "C" fn(call: *mut bt_call) -> bt_status>;
+/// Takes the values of a `log`, as one line that lasts until it returns.
+pub type bt_log_fn = Option<unsafe extern "C" fn(call: *const bt_call, line: bt_string)>;
+
+/// Leaves by name. Generated glue makes these itself.
+#[derive(Clone, Default)]
+pub struct bt_bindings {
+    entries: Vec<Entry>,
+    log: bt_log_fn,
+    log_data: *mut c_void,
+}
+
+#[derive(Clone)]
+struct Entry {
+    name: String,
+    signature: Option<String>,
+    function: bt_leaf_fn,
+    halt: bt_leaf_fn,
+    data: *mut c_void,
+}
+
+/// Makes bindings with no leaves yet.
+#[unsafe(no_mangle)]
+pub extern "C" fn bt_bindings_new(out: Option<&mut MaybeUninit<Box<bt_bindings>>>) -> bt_result {
+    attempt(|| {
+        require!(out);
+        out.write(Box::default());
+        Ok(())
+    })
+}
+
+/// Adds a leaf, in place of any of that name. `halt` may be null.
+///
+/// Linking checks `signature`, such as `action(handle, ref float?)`, `condition()` or
+/// `query(Stance{calm, alert}) -> int`, in which scratch variables count as `ref` parameters. If it
+/// is null, the function serves a leaf of any sort and types.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bt_bindings_add(
+    bindings: Option<&mut bt_bindings>,
+    name: *const c_char,
+    signature: *const c_char,
+    function: bt_leaf_fn,
+    halt: bt_leaf_fn,
+    data: *mut c_void,
+) -> bt_result {
+    attempt(|| {
+        require!(bindings, function);
+        // SAFETY: these are names, by the contract.
+        let (name, signature) = unsafe {
+            (memory::text(name, "name")?, memory::optional_text(signature, "signature")?)
+        };
+        bindings.entries.retain(|entry| entry.name != name);
+        let (name, signature) = (name.into(), signature.map(Into::into));
+        bindings.entries.push(Entry { name, signature, function: Some(function), halt, data });
+        Ok(())
+    })
+}
+
+/// Says what `log` does. By default, and if `function` is null, it does nothing.
+#[unsafe(no_mangle)]
+pub extern "C" fn bt_bindings_set_log(
+    bindings: Option<&mut bt_bindings>,
+    function: bt_log_fn,
+    data: *mut c_void,
+) -> bt_result {
+    attempt(|| {
+        require!(bindings);
+        (bindings.log, bindings.log_data) = (function, data);
+        Ok(())
+    })
+}
+
+/// Frees bindings, unless they are null. Programs have their own copies.
+#[unsafe(no_mangle)]
+pub extern "C" fn bt_bindings_free(bindings: Option<Box<bt_bindings>>) {
+    drop(bindings);
+}
+
+impl Binding for bt_bindings {
+    fn bind(&self, leaf: Leaf<'_>) -> Result<u32, Unbound> {
+        let own = leaf.signature();
+        let table = self.entries.iter();
+        leaf.find_in(table.map(|entry| (&*entry.name, entry.signature.as_deref().unwrap_or(&own))))
+    }
+}
+
+/// The host for the length of one call into the library.
+pub struct Host {
+    pointer: *mut c_void,
+    /// The first mistake of a leaf. That leaf counts as failed and the tick goes on, so that every
+    /// action still hears of its end.
+    fault: Option<Fault>,
+}
+
+impl Host {
+    #[inline]
+    pub fn serve<T>(
+        pointer: *mut c_void,
+        work: impl FnOnce(&mut Self) -> Outcome<T>,
+    ) -> Outcome<T> {
+        let mut host = Self { pointer, fault: None };
+        let result = work(&mut host)?;
+        host.fault.map_or(Ok(result), Err)
+    }
+
+    #[inline]
+    fn call(&self, call: Call, data: *mut c_void) -> bt_call {
+        bt_call {
+            host: self.pointer,
+            data,
+            key: call.key(),
+            now: call.now().as_nanos(),
+            dt: call.dt().as_nanos(),
+            run: call.run().to_bits(),
+            is_start: call.is_start(),
+            argument_count: 0,
+            arguments: ptr::null_mut(),
+            result: bt_value::NONE,
+        }
+    }
+
+    #[cold]
+    fn blame(&mut self, request: &Request<'_>, mistake: impl Display) {
+        let message = format_args!("the leaf `{}` {mistake}", request.leaf().name());
+        self.fault.get_or_insert_with(|| Fault::new(BT_ERROR_WRONG_TYPE, message));
+    }
+}
+
+impl bt_bindings {
+    /// Calls the leaf or its halt, and stores what it has changed.
+    #[inline]
+    fn call(
+        &self,
+        host: &mut Host,
+        request: &mut Request<'_>,
+        is_halt: bool,
+    ) -> (bt_status, bt_value) {
+        let entry = &self.entries[request.number() as usize];
+        let Some(function) = (if is_halt { entry.halt } else { entry.function }) else {
+            return (BT_FAILURE, bt_value::NONE);
+        };
+        let module = request.leaf().module();
+        let leaf = &module.leaves[request.leaf().index()];
+        let first = if is_halt { leaf.parameters.len() } else { 0 };
+        let indices = first..leaf.parameters.len() + leaf.scratch.len();
+
+        let mut buffer = [const { MaybeUninit::uninit() }; Limit::Parameters.most() as usize];
+        let arguments = &mut buffer[..indices.len()];
+        for (argument, index) in arguments.iter_mut().zip(indices.clone()) {
+            argument.write(bt_value::new(request.get(index), module));
+        }
+        let mut call = bt_call {
+            argument_count: arguments.len(),
+            arguments: arguments.as_mut_ptr().cast(),
+            ..host.call(request.call(), entry.data)
+        };
+        // SAFETY: the host has bound this function, and all that `call` points at outlives it.
+        let mut status = unsafe { function(&raw mut call) };
+
+        for (argument, index) in arguments.iter().zip(indices) {
+            if leaf.parameters.get(index).is_none_or(|parameter| parameter.by_ref) {
+                // SAFETY: it was written above, and by the contract the leaf has left it whole.
+                let value = unsafe { argument.assume_init_ref().read_to_store(module) };
+                if !value.is_ok_and(|value| request.set(index, value).is_ok()) {
+                    host.blame(
+                        request,
+                        format_args!("left in argument {index} what that cannot hold"),
+                    );
+                    status = BT_FAILURE;
+                }
+            }
+        }
+        (status, call.result)
+    }
+}
+
+impl Dispatch<Host> for bt_bindings {
+    #[inline]
+    fn act(&self, host: &mut Host, request: &mut Request<'_>) -> Status {
+        match self.call(host, request, false).0 {
+            BT_SUCCESS => Status::Success,
+            BT_RUNNING => Status::Running,
+            BT_FAILURE => Status::Failure,
+            other => {
+                host.blame(request, format_args!("returned {other}, which is no `bt_status`"));
+                Status::Failure
+            }
+        }
+    }
+
+    fn halt(&self, host: &mut Host, request: &mut Request<'_>) {
+        self.call(host, request, true);
+    }
+
+    #[inline]
+    fn ask(&self, host: &mut Host, request: &mut Request<'_>) -> bool {
+        let status = self.call(host, request, false).0;
+        if !matches!(status, BT_FAILURE | BT_SUCCESS) {
+            host.blame(request, format_args!("returned {status}, but a condition returns 0 or 1"));
+        }
+        status == BT_SUCCESS
+    }
+
+    fn query(&self, host: &mut Host, request: &mut Request<'_>) -> Answer {
+        let result = self.call(host, request, false).1;
+        let module = request.leaf().module();
+        let Role::Query(ty) = module.leaves[request.leaf().index()].role else {
+            return Answer::NONE;
+        };
+        // SAFETY: by the contract, the leaf has left a whole value.
+        match unsafe { result.read(module) } {
+            Ok(None) => Answer::NONE,
+            Ok(Some(value @ Tagged { raw, .. })) if raw.is_none() || value.fits(ty, module) => {
+                request.answer(value)
+            }
+            _ => {
+                host.blame(request, format_args!("must answer with `{}`", module.type_name(ty)));
+                Answer::NONE
+            }
+        }
+    }
+
+    fn log(&self, host: &mut Host, log: Log<'_>) {
+        if let Some(function) = self.log {
+            let (call, line) = (host.call(log.call(), self.log_data), log.to_string());
+            // SAFETY: the host has bound this function, and both arguments outlive it.
+            unsafe { function(&raw const call, line.as_str().into()) };
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! Variables and events.
+
+use std::ffi::c_char;
+use std::mem::MaybeUninit;
+
+use bt_vm::internal::{Key, Tagged};
+use bt_vm::{Event, Var};
+
+use crate::agent::{bt_agent, give};
+use crate::error::{BT_ERROR_WRONG_TYPE, Fault, attempt, bt_result, require};
+use crate::program::bt_program;
+use crate::value::bt_value;
+use crate::{BoundAgentMut, memory};
+
+/// A blackboard variable. It works for any program with a variable of that name and type, so it
+/// outlives a reload. Its members are private.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct bt_var {
+    pub hash: u64,
+    pub index: u32,
+}
+
+/// An event. It works for any program with an event of that name. Its members are private.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct bt_event {
+    pub hash: u64,
+    pub index: u32,
+}
+
+impl From<bt_var> for Var<Tagged> {
+    fn from(bt_var { hash, index }: bt_var) -> Self {
+        Key { hash, index }.into()
+    }
+}
+
+/// Looks up a variable. Unless `signature` is null, the variable must be of that type, such as
+/// `handle?` or `Stance{calm, alert}`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bt_program_var(
+    program: Option<&bt_program>,
+    name: *const c_char,
+    signature: *const c_char,
+    out: Option<&mut MaybeUninit<bt_var>>,
+) -> bt_result {
+    attempt(|| {
+        require!(program, out);
+        // SAFETY: by the contract.
+        let (name, wanted) = unsafe {
+            (memory::text(name, "name")?, memory::optional_text(signature, "signature")?)
+        };
+        let Key { hash, index } = program.0.var::<Tagged>(name)?.into();
+        let module = program.0.bytecode().module();
+        let found = module.type_signature(module.variables[index as usize].ty);
+        if let Some(wanted) = wanted.filter(|&wanted| wanted != found) {
+            let message = format_args!("`{name}` is `{found}`, not `{wanted}`");
+            return Err(Fault::new(BT_ERROR_WRONG_TYPE, message));
+        }
+        out.write(bt_var { hash, index });
+        Ok(())
+    })
+}
+
+/// Looks up an event.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bt_program_event(
+    program: Option<&bt_program>,
+    name: *const c_char,
+    out: Option<&mut MaybeUninit<bt_event>>,
+) -> bt_result {
+    attempt(|| {
+        require!(program, out);
+        // SAFETY: by the contract.
+        let Key { hash, index } = program.0.event(unsafe { memory::text(name, "name") }?)?.into();
+        out.write(bt_event { hash, index });
+        Ok(())
+    })
+}
+
+/// Reads a variable.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bt_agent_get(
+    agent: bt_agent,
+    var: bt_var,
+    out: Option<&mut MaybeUninit<bt_value>>,
+) -> bt_result {
+    let get = |agent: BoundAgentMut<'_>| {
+        Ok(bt_value::new(agent.get(var.into())?, agent.program().bytecode().module()))
+    };
+    // SAFETY: by the contract.
+    unsafe { give(agent, out, get) }
+}
+
+/// Writes a variable. The value must be of exactly its type, and a string one of the program's
+/// literals.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bt_agent_set(agent: bt_agent, var: bt_var, value: bt_value) -> bt_result {
+    // SAFETY: by the contract, for both the agent and the value.
+    attempt(|| unsafe {
+        agent.with(|mut agent| {
+            let value = value.read_to_store(agent.program().bytecode().module())?;
+            Ok(agent.set(var.into(), value)?)
+        })
+    })
+}
+
+/// Raises an event for the agent's next tick.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bt_agent_raise(agent: bt_agent, event: bt_event) -> bt_result {
+    let event = Event::from(Key { hash: event.hash, index: event.index });
+    // SAFETY: by the contract.
+    attempt(|| unsafe { agent.with(|mut agent| Ok(agent.raise(event)?)) })
+}

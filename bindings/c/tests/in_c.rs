@@ -1,0 +1,119 @@
+//! Builds programs in C against the library, and runs them.
+//!
+//! `CC` chooses the compiler, `BT_C_FLAGS` replaces `-std=c99`, and `BT_C_RUNNER` is a command to
+//! run the programs under.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use bt_compiler::{Compiler, FileSystem, Language};
+
+const HEADER: &str = "include/bt.h";
+
+fn output_of(command: &mut Command) -> String {
+    let output = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
+    assert!(output.status.success(), "{command:?}\n{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+/// Builds `source` with the glue for `programs`, runs it, and gives what it prints.
+fn run(source: &str, programs: &[&str]) -> String {
+    let folder = tempfile::tempdir().unwrap();
+    for program in programs.iter().map(Path::new) {
+        let compilation = Compiler::new().compile(program, &FileSystem::new());
+        let glue = compilation
+            .glue(Language::C)
+            .unwrap_or_else(|| panic!("{}", compilation.diagnostics()));
+        fs::write(folder.path().join(program.file_name().unwrap()).with_extension("h"), glue)
+            .unwrap();
+    }
+    let (file, binary) = (folder.path().join("main.c"), folder.path().join("main"));
+    fs::write(&file, source).unwrap();
+
+    let library: PathBuf = env::current_exe().unwrap().parent().unwrap().into();
+    let flags = env::var("BT_C_FLAGS").unwrap_or("-std=c99".into());
+    output_of(
+        Command::new(env::var("CC").unwrap_or("cc".into()))
+            .args(flags.split(' '))
+            .args(["-g", "-Wall", "-Wextra", "-Wpedantic", "-Werror", "-Iinclude", "-Itests", "-o"])
+            .args([&binary, &file])
+            .args([format!("-L{}", library.display()), format!("-Wl,-rpath,{}", library.display())])
+            .args(["-lbt_c", "-lm"]),
+    );
+    let runner = env::var("BT_C_RUNNER").unwrap_or("env".into());
+    let mut words = runner.split(' ');
+    output_of(Command::new(words.next().unwrap()).args(words).arg(binary))
+}
+
+#[test]
+fn the_header_is_current() {
+    let config = cbindgen::Config::from_file("cbindgen.toml").unwrap();
+    let mut header = Vec::new();
+    cbindgen::Builder::new()
+        .with_config(config)
+        .with_src("src/lib.rs")
+        .generate()
+        .unwrap()
+        .write(&mut header);
+    if env::var_os("BT_UPDATE").is_some() {
+        fs::write(HEADER, &header).unwrap();
+    }
+    assert!(fs::read(HEADER).unwrap() == header, "run this test again with BT_UPDATE=1");
+}
+
+#[test]
+fn the_whole_api_works_and_refuses_misuse() {
+    assert_eq!(run(include_str!("api.c"), &[]), "");
+}
+
+#[test]
+fn every_function_survives_being_given_only_nulls() {
+    let header = fs::read_to_string(HEADER).unwrap();
+    let code: String = header.lines().filter(|line| !line.starts_with(['/', '#'])).collect();
+    let mut checks = Vec::new();
+    for declaration in code.split(';').filter_map(|text| text.rsplit_once("bt_result bt_")) {
+        let Some((name, parameters)) = declaration.1.split_once('(') else { continue };
+        let argument = |parameter: &str| match parameter.split_whitespace().collect::<Vec<_>>()[..]
+        {
+            ["struct", ty, name] if !name.starts_with('*') => format!("no_{ty}"),
+            _ => "0".into(),
+        };
+        let arguments: Vec<String> = parameters.split(',').map(argument).collect();
+        let expected = if name.ends_with("_free") { "BT_OK" } else { "BT_ERROR_NULL" };
+        checks.push(format!("CHECK(bt_{name}({}) == {expected});", arguments.join(", ")));
+    }
+    assert!(checks.len() > 40, "{checks:?}");
+    let zeros =
+        ["bt_agent", "bt_var", "bt_event", "bt_value"].map(|ty| format!("static {ty} no_{ty};"));
+    let source = format!(
+        "#include \"check.h\"\n{}\nint main(void) {{\n{}\n}}\n",
+        zeros.concat(),
+        checks.join("\n")
+    );
+    assert_eq!(run(&source, &[]), "");
+}
+
+#[test]
+fn the_conformance_scenario_makes_the_same_calls() {
+    let calls = run(include_str!("sentry.c"), &["../conformance/sentry.bt"]);
+    assert_eq!(calls, include_str!("../../conformance/calls.txt"));
+}
+
+#[test]
+fn glue_works_whatever_the_names_are() {
+    assert_eq!(run(include_str!("awkward.c"), &["../conformance/awkward.bt"]), "");
+}
+
+#[test]
+fn the_example_slays_every_enemy() {
+    let output = run(include_str!("../example/slayer.c"), &["../../examples/slayer/slayer.bt"]);
+    assert!(output.ends_with("All 3 enemies are slain after 33.4s.\n"), "{output}");
+}
+
+#[test]
+fn the_program_in_the_manual_works() {
+    let page = include_str!("../../../docs/c.md");
+    let source = page.split("```c\n").nth(1).unwrap().split("```").next().unwrap();
+    assert_eq!(run(source, &["../../examples/crowd/citizen.bt"]), "6\n");
+}

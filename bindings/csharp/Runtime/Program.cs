@@ -1,0 +1,93 @@
+using System;
+using System.Text;
+
+namespace Bt
+{
+    /// <summary>A compiled and verified program: what a <c>.btc</c> file holds.</summary>
+    public sealed class Bytecode : IDisposable
+    {
+        internal readonly Resource Resource;
+
+        Bytecode(int result, IntPtr made)
+        {
+            BtException.Check(result);
+            Resource = new Resource(nameof(Bytecode), made, pointer => { Native.bt_bytecode_free(pointer); return 0; });
+        }
+
+        /// <summary>Reads and verifies the bytes of a <c>.btc</c> file.</summary>
+        public static Bytecode Load(byte[] bytes)
+        {
+            if (bytes == null) throw new ArgumentNullException(nameof(bytes));
+            return new Bytecode(Native.bt_bytecode_load(bytes, (UIntPtr)bytes.Length, out IntPtr made), made);
+        }
+
+        /// <summary>Compiles a <c>.bt</c> file and its imports. With a folder, no file outside it is read.</summary>
+        public static Bytecode CompileFile(string path, string folder = null)
+        {
+            return new Bytecode(Native.bt_compile_file(Text.Name(path), Text.Name(folder), out IntPtr made), made);
+        }
+
+        /// <summary>Compiles text that imports nothing.</summary>
+        public static Bytecode CompileSource(string source)
+        {
+            byte[] text = Encoding.UTF8.GetBytes(source);
+            return new Bytecode(Native.bt_compile_source(text, (UIntPtr)text.Length, out IntPtr made), made);
+        }
+
+        /// <summary>The bytes of a <c>.btc</c> file.</summary>
+        public byte[] ToBytes()
+        {
+            Resource.Check(Native.bt_bytecode_store(Resource.Pointer, out Native.String bytes));
+            return Text.Take(bytes);
+        }
+
+        /// <summary>Frees it. Programs keep what they need of it.</summary>
+        public void Dispose() { Resource.Dispose(); }
+    }
+
+    /// <summary>One tree, linked to the methods of a generated <c>IHost</c>. All its agents share it.</summary>
+    /// <remarks>It is shared so widely that it is left to the garbage collector.</remarks>
+    public sealed class Program
+    {
+        internal readonly Resource Resource;
+        internal readonly Type HostType;
+
+        internal Program(IntPtr made, Type hostType)
+        {
+            Resource = new Resource(nameof(Program), made, pointer => { Native.bt_program_free(pointer); return 0; });
+            HostType = hostType;
+        }
+
+        /// <summary>The program as the library takes it, if the host can serve it.</summary>
+        internal static IntPtr For(Program program, object host)
+        {
+            if (program == null) throw new ArgumentNullException(nameof(program));
+            CheckHost(program.HostType, host);
+            return program.Resource.Pointer;
+        }
+
+        internal static void CheckHost(Type hostType, object host)
+        {
+            if (!hostType.IsInstanceOfType(host)) throw new ArgumentException("The host must implement " + hostType + ".");
+        }
+    }
+
+    /// <summary>How one program answers to an edited one. It is worked out once, and moves any number of agents.</summary>
+    public sealed class Reload : IDisposable
+    {
+        internal readonly Resource Resource;
+
+        /// <summary>Matches two programs from the same generated class.</summary>
+        public Reload(Program from, Program to)
+        {
+            if (from == null || to == null) throw new ArgumentNullException(from == null ? nameof(from) : nameof(to));
+            if (from.HostType != to.HostType) throw new ArgumentException("The programs are linked to different hosts.");
+            from.Resource.Check(Native.bt_reload_new(from.Resource.Pointer, to.Resource.Pointer, out IntPtr made));
+            GC.KeepAlive(to);
+            Resource = new Resource(nameof(Reload), made, pointer => { Native.bt_reload_free(pointer); return 0; });
+        }
+
+        /// <summary>Frees it.</summary>
+        public void Dispose() { Resource.Dispose(); }
+    }
+}

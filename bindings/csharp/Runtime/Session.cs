@@ -1,0 +1,40 @@
+using System;
+using System.Runtime.ExceptionServices;
+
+namespace Bt
+{
+    /// <summary>
+    /// One call into the library that can lead to leaves. It holds the host for them, and the first
+    /// exception that they throw until there are no native frames left for it to pass through.
+    /// </summary>
+    struct Session
+    {
+        [ThreadStatic] static Session current;
+
+        object host;
+        ExceptionDispatchInfo thrown;
+
+        public static object Host { get { return current.host; } }
+
+        /// <summary>Gives the session that this one interrupts, on which to call End.</summary>
+        public static Session Begin(object host)
+        {
+            Session outer = current;
+            current = new Session { host = host };
+            return outer;
+        }
+
+        public static void Catch(Exception exception)
+        {
+            if (current.thrown == null) current.thrown = ExceptionDispatchInfo.Capture(exception);
+        }
+
+        public void End(int result, Resource used)
+        {
+            ExceptionDispatchInfo exception = current.thrown;
+            current = this;
+            if (exception != null) exception.Throw();
+            used.Check(result);
+        }
+    }
+}

@@ -1,0 +1,196 @@
+using System;
+using System.IO;
+using System.Linq;
+using System.Reflection;
+using Bt;
+
+// Each method without parameters is a test. They run in the conformance folder.
+static class Tests
+{
+    static readonly Duration Dt = TimeSpan.FromMilliseconds(100);
+
+    static int Main()
+    {
+        MethodInfo[] tests = typeof(Tests).GetMethods(BindingFlags.Public | BindingFlags.Static);
+        foreach (MethodInfo test in tests) test.Invoke(null, null);
+        GC.Collect();
+        GC.WaitForPendingFinalizers();
+        Console.WriteLine($"{tests.Length} tests passed");
+        return tests.Length > 0 ? 0 : 1;
+    }
+
+    public static void TheConformanceScenarioMakesTheSameCalls()
+    {
+        var script = new Script();
+        var agent = new SentryTree.Agent(script, 7);
+        Play(script, agent);
+        Equal(File.ReadAllText("calls.txt"), $"{script.Calls}checksum {agent.Checksum():x}\n");
+    }
+
+    public static void GlueWorksWhateverTheNamesAre()
+    {
+        var host = new Awkward();
+        var agent = new AwkwardTree.Agent(host) { 体力 = new Vec3(1, 2, 3), Agent_ = Dt, BtStatus = true, EOF = -4 };
+        Equal("\"} \\ \n \0 ??/ 😀", agent.Errno);
+        agent.Errno = agent.Errno;
+        Refused(ErrorKind.WrongType, () => agent.Errno = "unknown");
+        agent.Tick(0);
+        agent.RaiseDefault();
+        agent.Tick(0);
+        agent.Halt();
+        Equal("a b WalkFast b, halted with a, cleaned up", host.Calls);
+        Equal("u20bb7 0.1s True -4", $"{agent.Tick_} {agent.Agent_} {agent.BtStatus} {agent.EOF}");
+    }
+
+    public static void TicksAndWritesMakeNoGarbage()
+    {
+        var script = new Script { Calls = null };
+        var crowd = new Crowd(SentryTree.Program, script);
+        SentryTree.Agent agent = new SentryTree.Agent(script), member = new SentryTree.Agent(crowd.Spawn());
+        var awkward = new AwkwardTree.Agent(new Awkward());
+        Func<long> round = () =>
+        {
+            long before = GC.GetAllocatedBytesForCurrentThread();
+            for (int repeat = 0; repeat < 1000; repeat++)
+            {
+                script.Tick = 0;
+                agent.Health = 100;
+                Play(script, agent);
+                member.Target = agent.Target;
+                crowd.Tick(0.1f);
+                awkward.Errno = "a";
+                awkward.Errno = awkward.Errno;
+                awkward.Tick_ = AwkwardTree.Class.Int;
+                awkward.体力 = awkward.体力;
+            }
+            return GC.GetAllocatedBytesForCurrentThread() - before;
+        };
+        round();
+        Equal(0, round());
+        script.Calls = new System.Text.StringBuilder();
+        Equal(true, round() > 0);
+    }
+
+    public static void AnExceptionInALeafComesOutOfTick()
+    {
+        var script = new Script { Mischief = () => throw new TimeoutException("from a leaf") };
+        var agent = new SentryTree.Agent(script);
+        Equal(true, Throws<TimeoutException>(() => agent.Tick(Dt)).StackTrace.Contains("Patrol"));
+        Equal(false, agent.IsRunning);
+
+        // A leaf may tick another agent, and catch what that one's leaves throw.
+        var outer = new Script { Mischief = () => Throws<TimeoutException>(() => agent.Tick(Dt)) };
+        Equal(Status.Running, new SentryTree.Agent(outer).Tick(Dt));
+        script.Mischief = null;
+        Equal(Status.Running, agent.Tick(Dt));
+    }
+
+    public static void MisuseIsAnException()
+    {
+        var script = new Script();
+        var agent = new SentryTree.Agent(script);
+        foreach (Action mischief in new Action[] { () => agent.Tick(Dt), agent.Dispose })
+        {
+            script.Mischief = mischief;
+            Refused(ErrorKind.Busy, () => agent.Tick(Dt));
+        }
+        agent.Dispose();
+        agent.Dispose();
+        Throws<ObjectDisposedException>(() => agent.Tick(Dt));
+        Throws<ArgumentException>(() => new Agent(SentryTree.Program, new Awkward()));
+        Refused(ErrorKind.Compile, () => Bytecode.CompileSource("tree main { wait(5) }"));
+        Refused(ErrorKind.InvalidData, () => Bytecode.Load(new byte[0]));
+        Refused(ErrorKind.UnknownName, () => SentryTree.Link(Bytecode.CompileSource("tree main { success() }")));
+        Refused(ErrorKind.Unbound, () => Edited("action flinch(by: handle?)", "action flinch(by: handle)"));
+    }
+
+    public static void CrowdsAreSavedRolledBackAndReloaded()
+    {
+        var script = new Script { Tick = 4 };
+        var crowd = new Crowd(SentryTree.Link(Bytecode.Load(Bytecode.CompileFile("sentry.bt").ToBytes())), script);
+        Agent first = crowd.Spawn(), second = crowd.Spawn();
+        first.Pause();
+        crowd.Tick(Dt);
+        first.Resume();
+        first.SetPeriod(2);
+        Equal("0s 0.1s chase:28 1", $"{first.Clock} {second.Clock} {second.Stack().Last().Name}:{second.Stack().Last().Line} {second.Key}");
+
+        Crowd earlier = crowd.Snapshot();
+        crowd.TickAtMost(1, Dt);
+        crowd.CopyFrom(earlier);
+        Equal(earlier.Checksum(), crowd.Checksum());
+        first.Despawn();
+        Refused(ErrorKind.StaleId, first.Halt);
+
+        var restore = new Restore(SentryTree.Program, script) { Handles = saved => new Handle(saved.Bits + 100) };
+        Crowd restored = restore.Crowd(crowd.Save(), out Report report);
+        Equal("1 chase #107", $"{restored.Count} {report.Running.Single().Action} {new SentryTree.Agent(restored.Get(second.Id)).Target}");
+
+        script.Calls.Clear();
+        var reload = new Reload(SentryTree.Program, Edited("when(target != none)", "//"));
+        Equal("chase", restored.Reload(reload).Halted.Single().Action);
+        Equal("health target", string.Join(" ", restore.Agent(second.Save(), out report).Reload(reload).KeptVariables));
+        Equal("100000000 halt chase\n100000000 halt chase\n", script.Calls.ToString());
+        crowd.Dispose();
+        Throws<ObjectDisposedException>(second.Halt);
+    }
+
+    class Logger : Script, ILog
+    {
+        public void Log(Call call, string line) => Calls.Append(line);
+    }
+
+    public static void SlotsHoldCopies()
+    {
+        var host = new Logger();
+        Program program = Edited("tree main {", "slot skill() tree main { log(\"é\", 2) skill()");
+        var owner = new Agent(program, host);
+        Equal(null, owner.Attached("skill"));
+        Throws<ArgumentException>(() => owner.Attach("skill", new AwkwardTree.Agent(new Awkward())));
+        Equal(null, owner.Attach("skill", new SentryTree.Agent(host, key: 5)));
+        new SentryTree.Agent(owner.Attached("skill")).Health = 10;
+        owner.Tick(Dt);
+        Equal("é 2 wait", $"{host.Calls} {owner.Attached("skill").Stack().Last().Name}");
+
+        string asked = null;
+        var restore = new Restore(program, host) { Attached = (slot, key) => { asked = slot + key; return SentryTree.Program; } };
+        Agent detached = restore.Agent(owner.Save(), out _).Detach("skill");
+        Equal("skill5 10", $"{asked} {new SentryTree.Agent(detached).Health}");
+        detached.CopyFrom(new SentryTree.Agent(host).Snapshot());
+        owner.Reset();
+        Equal("100 0s", $"{new SentryTree.Agent(detached).Health} {owner.SleepsFor}");
+    }
+
+    public static void TheMonoBehaviourInTheManualWorks()
+    {
+        var citizen = new Citizen();
+        foreach (string message in new[] { "Awake", "HearAlarm", "Update", "OnDisable", "OnDestroy" }) citizen.SendMessage(message);
+        Equal(6, citizen.transform.position.x);
+    }
+
+    static void Play(Script script, SentryTree.Agent agent)
+    {
+        while (script.Tick < 12)
+        {
+            script.Prepare(agent);
+            agent.Tick(Dt);
+        }
+    }
+
+    static Program Edited(string old, string replacement) =>
+        SentryTree.Link(Bytecode.CompileSource(File.ReadAllText("sentry.bt").Replace(old, replacement)));
+
+    static void Equal<T>(T expected, T actual)
+    {
+        if (!object.Equals(expected, actual)) throw new Exception($"expected {expected}\nbut got {actual}");
+    }
+
+    static T Throws<T>(Action action) where T : Exception
+    {
+        try { action(); }
+        catch (T exception) { return exception; }
+        throw new Exception($"expected {typeof(T)}");
+    }
+
+    static void Refused(ErrorKind kind, Action action) => Equal(kind, Throws<BtException>(action).Kind);
+}
