@@ -30,6 +30,7 @@ mod loader;
 mod order;
 mod source;
 mod suggest;
+mod symbols;
 
 use std::path::{Path, PathBuf};
 use std::{panic, thread};
@@ -111,7 +112,7 @@ fn with_deep_stack<T: Send>(mut work: impl FnMut() -> T + Send) -> T {
 pub struct Compilation {
     bytecode: Option<Bytecode>,
     diagnostics: Diagnostics,
-    symbols: check::Symbols,
+    symbols: Vec<symbols::Symbol>,
 }
 
 impl Compilation {
@@ -144,6 +145,29 @@ impl Compilation {
 /// What bt's own tools share with the compiler. Not a stable API.
 #[doc(hidden)]
 pub mod internal {
+    use std::path::Path;
+    use std::sync::Arc;
+
+    pub use crate::check::builtins::{
+        ABORT_MODES, BuiltIn, COOLDOWN_STARTS, FUNCTIONS, Function, NODES, Shape,
+    };
     pub use crate::diagnostic::in_file;
     pub use crate::suggest::did_you_mean;
+    pub use crate::symbols::{Sort, Symbol};
+    use crate::{Compilation, Diagnostic};
+
+    /// Every declared name. A program with errors has them too, but may lack some of their uses.
+    pub fn symbols(compilation: &Compilation) -> &[Symbol] {
+        &compilation.symbols
+    }
+
+    /// The path and text of each file that was read, in the order of their ids.
+    pub fn sources(compilation: &Compilation) -> impl Iterator<Item = (&Path, &Arc<str>)> {
+        compilation.diagnostics.sources().files.iter().map(|source| (&*source.path, &source.text))
+    }
+
+    /// For a name that is unknown, each declaration that it could have.
+    pub fn declarations(diagnostic: Diagnostic<'_>) -> &[String] {
+        &diagnostic.draft.declarations
+    }
 }

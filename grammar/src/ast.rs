@@ -38,7 +38,15 @@ pub struct File<'a> {
     pub strings: &'a [&'a str],
 }
 
-impl File<'_> {
+impl<'a> File<'a> {
+    /// The declarations of trees.
+    pub fn trees(&self) -> impl Iterator<Item = &'a Callable<'a>> + use<'a> {
+        self.declarations.iter().filter_map(|declaration| match &declaration.kind {
+            DeclarationKind::Callable(tree @ Callable { keyword: Keyword::Tree, .. }) => Some(tree),
+            _ => None,
+        })
+    }
+
     /// The `///` lines right above an offset, without their slashes.
     pub fn docs(&self, text: &str, offset: u32) -> String {
         let mut lines = Vec::new();
@@ -151,6 +159,7 @@ pub struct Parameter<'a> {
     pub name: Name<'a>,
     pub ty: Type<'a>,
     pub default: Option<&'a Expr<'a>>,
+    pub span: Span,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -164,6 +173,39 @@ pub struct Block<'a> {
 pub struct Node<'a> {
     pub kind: NodeKind<'a>,
     pub span: Span,
+}
+
+impl<'a> Block<'a> {
+    /// Calls `visit` with every node in it at any depth, in written order, and with that node's block.
+    pub fn walk(&self, visit: &mut impl FnMut(&'a Node<'a>, &Block<'a>)) {
+        for node in self.nodes {
+            visit(node, self);
+            node.blocks().for_each(|block| block.walk(visit));
+        }
+    }
+}
+
+impl<'a> Node<'a> {
+    /// Its block, or those of an `if` and its `else`s.
+    pub fn blocks(&self) -> impl Iterator<Item = &'a Block<'a>> + use<'a> {
+        let (branches, last) = match self.kind {
+            NodeKind::Named(named) => (&[][..], named.block.as_ref()),
+            NodeKind::If { branches, otherwise } => (branches, otherwise),
+            NodeKind::Assign(_) | NodeKind::Var(_) | NodeKind::Error => (&[][..], None),
+        };
+        branches.iter().map(|branch| &branch.block).chain(last)
+    }
+
+    /// All of it but its block: once for each `if` of a chain, and not at all for a `var`.
+    pub fn heads(&self) -> impl Iterator<Item = Span> + use<'a> {
+        let (branches, only) = match self.kind {
+            NodeKind::Named(named) => (&[][..], Some(named.head())),
+            NodeKind::Assign(_) => (&[][..], Some(self.span)),
+            NodeKind::If { branches, .. } => (branches, None),
+            NodeKind::Var(_) | NodeKind::Error => (&[][..], None),
+        };
+        branches.iter().map(|branch| branch.head).chain(only)
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -45,18 +45,8 @@ impl<'a, 'b, 'l> Builder<'a, 'b, 'l> {
     }
 
     pub fn block(&mut self, nodes: &[Node<'a>], span: Span) -> Block<'a> {
-        let height = |node: &Node<'a>| match node.kind {
-            NodeKind::Named(named) => named.block.map_or(0, |block| block.height),
-            NodeKind::If { branches, otherwise } => branches
-                .iter()
-                .map(|branch| &branch.block)
-                .chain(otherwise)
-                .map(|block| block.height)
-                .max()
-                .unwrap_or(0),
-            NodeKind::Assign(_) | NodeKind::Var(_) | NodeKind::Error => 0,
-        };
-        let height = 1 + nodes.iter().map(height).max().unwrap_or(0);
+        let height =
+            1 + nodes.iter().flat_map(Node::blocks).map(|block| block.height).max().unwrap_or(0);
         if height > MAX_NESTING {
             self.too_deep(
                 span,

@@ -33,16 +33,19 @@ impl std::error::Error for EncodingError {}
 /// Reads UTF-8, with or without a byte-order mark, and UTF-16 with one. The text has `\n` line ends
 /// and no mark.
 pub fn decode(bytes: &[u8]) -> Result<String, EncodingError> {
+    characters(bytes).map(with_line_feeds)
+}
+
+fn characters(bytes: &[u8]) -> Result<String, EncodingError> {
     let refuse = |cause: &'static str| Err(EncodingError::new("", cause));
-    let text = match bytes {
+    match bytes {
         [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => refuse("it is UTF-32"),
         [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
         [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
         [0, b'b', b't', ..] => refuse("it is compiled bytecode or a save, not text"),
         [0, _, ..] | [_, 0, ..] => refuse("it is binary, or UTF-16 without a byte-order mark"),
         _ => utf8(bytes.strip_prefix(UTF8_MARK).unwrap_or(bytes)),
-    };
-    text.map(with_line_feeds)
+    }
 }
 
 fn utf8(bytes: &[u8]) -> Result<String, EncodingError> {
@@ -67,4 +70,48 @@ fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, EncodingError
 
 fn with_line_feeds(text: String) -> String {
     if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
+}
+
+/// How a file was saved, so that it can be written back the same way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Encoding {
+    mark: &'static [u8],
+    line_end: &'static str,
+}
+
+impl Default for Encoding {
+    fn default() -> Self {
+        Self::of(b"")
+    }
+}
+
+impl Encoding {
+    /// Of bytes that [`decode`] can read. With mixed line ends, it takes those of the first line.
+    pub fn of(bytes: &[u8]) -> Self {
+        let mark =
+            [UTF8_MARK, b"\xff\xfe", b"\xfe\xff"].into_iter().find(|mark| bytes.starts_with(mark));
+        let text = characters(bytes).unwrap_or_default();
+        let line_end = match text.find(['\r', '\n']).map(|end| &text.as_bytes()[end..]) {
+            Some([b'\r', b'\n', ..]) => "\r\n",
+            Some([b'\r', ..]) => "\r",
+            _ => "\n",
+        };
+        Self { mark: mark.unwrap_or_default(), line_end }
+    }
+
+    /// What ends its lines.
+    pub fn line_end(self) -> &'static str {
+        self.line_end
+    }
+
+    /// The bytes for text that has `\n` line ends.
+    pub fn encode(self, text: &str) -> Vec<u8> {
+        let (mut bytes, text) = (self.mark.to_vec(), text.replace('\n', self.line_end));
+        match self.mark {
+            [0xff, 0xfe] => bytes.extend(text.encode_utf16().flat_map(u16::to_le_bytes)),
+            [0xfe, 0xff] => bytes.extend(text.encode_utf16().flat_map(u16::to_be_bytes)),
+            _ => bytes.extend(text.as_bytes()),
+        }
+        bytes
+    }
 }

@@ -16,6 +16,7 @@ mod build;
 mod decode;
 mod error;
 mod explain;
+mod format;
 mod lex;
 mod lines;
 
@@ -26,8 +27,9 @@ lalrpop_util::lalrpop_mod!(
 
 pub use build::MAX_NESTING;
 pub use bumpalo::Bump as Arena;
-pub use decode::{EncodingError, decode};
+pub use decode::{Encoding, EncodingError, decode};
 pub use error::SyntaxError;
+pub use format::format;
 pub use lex::{Lexeme, Token, parse_duration};
 pub use lines::Lines;
 

@@ -44,6 +44,8 @@ mod host;
 mod limits;
 mod link;
 mod observe;
+#[cfg(feature = "probe")]
+mod probe;
 mod program;
 mod run;
 mod state;
@@ -71,6 +73,8 @@ pub mod internal {
     pub use crate::agent::Key;
     pub use crate::bytecode::*;
     pub use crate::limits::OverLimit;
+    #[cfg(feature = "probe")]
+    pub use crate::probe::{Glimpse, Probe, Sign, State};
     pub use crate::value::{Plain, Raw, Tagged};
 
     /// `Arc<str>`, by a path that generated glue can use with or without `std`.

@@ -3,7 +3,7 @@
 use core::fmt;
 use core::ops::Range;
 
-use crate::bytecode::{Module, NodeId, NodeOp};
+use crate::bytecode::{Module, NodeId};
 use crate::host::Call;
 use crate::link::Code;
 use crate::value::Status;
@@ -24,12 +24,7 @@ impl<'a> Node<'a> {
     /// The name of the leaf or tree that it calls, or else its keyword: `patrol`, `when`,
     /// `reactive selector`. An assignment is `assign`, and the locals of a block are `var`.
     pub fn name(self) -> &'a str {
-        let module = self.code.module();
-        match module[self.id].op {
-            NodeOp::Call(leaf) => &module[leaf].name,
-            NodeOp::Tree(tree) => &module[tree].name,
-            op => op.keyword(),
-        }
+        self.code.module().node_name(self.id)
     }
 
     #[doc(hidden)]

@@ -35,6 +35,7 @@ pub const BT_ERROR_OUT_OF_RANGE: bt_result = 10;
 /// A leaf has called the library on the agent or crowd that is calling it.
 pub const BT_ERROR_BUSY: bt_result = 11;
 /// The source has errors.
+#[cfg_attr(not(feature = "compiler"), expect(dead_code, reason = "every build has one header"))]
 pub const BT_ERROR_COMPILE: bt_result = 12;
 /// This build of the library, or this sort of agent, cannot do that.
 pub const BT_ERROR_UNSUPPORTED: bt_result = 13;

@@ -6,6 +6,7 @@ use bt_vm::internal::{ExprId, Home, Kind, Node, NodeId, NodeOp, Type, Variable, 
 use super::Checker;
 use super::exprs::Reading;
 use crate::fold;
+use crate::symbols::Sort;
 
 /// A block, split where its locals end.
 pub(super) struct Contents<'a> {
@@ -124,7 +125,8 @@ impl<'a> Checker<'a, '_> {
         let initialised = self.initial_value(written, Reading::Once);
         let variable =
             self.add_variable(written.name, initialised.map(|(ty, _)| ty), Home::Scope(NodeId(0)));
-        self.bind_local(written.name, "local variable", variable);
+        let symbol = self.add_symbol(written.name, Sort::Local, None);
+        self.bind_local(written.name, symbol, variable);
         Some([self.read(variable)?.id, initialised?.1?])
     }
 

@@ -1,9 +1,11 @@
 //! The built-in nodes and functions: their names, what they take, and what they do.
 
+#![allow(missing_docs, reason = "the tables below show what each part is")]
+
 use bt_vm::internal::{Abort, CooldownFrom, EventId, NodeOp, Step};
 
 /// A built-in node.
-pub(crate) struct BuiltIn {
+pub struct BuiltIn {
     pub name: &'static str,
     /// Its instruction. Whatever that holds is a default, or is filled in from the arguments.
     pub op: NodeOp,
@@ -11,10 +13,11 @@ pub(crate) struct BuiltIn {
     /// Each parameter's name, and whether it must be given.
     pub parameters: &'static [(&'static str, bool)],
     pub usage: &'static str,
+    pub about: &'static str,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Shape {
+pub enum Shape {
     Leaf,
     /// Each node of its block is a child.
     Composite,
@@ -27,8 +30,9 @@ const fn node(
     op: NodeOp,
     parameters: &'static [(&'static str, bool)],
     usage: &'static str,
+    about: &'static str,
 ) -> BuiltIn {
-    BuiltIn { name: op.keyword(), op, shape, parameters, usage }
+    BuiltIn { name: op.keyword(), op, shape, parameters, usage, about }
 }
 
 const CONDITION: (&str, bool) = ("condition", true);
@@ -37,58 +41,92 @@ const EVENT: (&str, bool) = ("event", true);
 const STEP: (&str, bool) = ("step", true);
 
 #[rustfmt::skip]
-pub(crate) const NODES: [BuiltIn; 34] = {
+pub const NODES: [BuiltIn; 34] = {
     use Shape::{Composite, Decorator, Leaf};
     [
-        node(Leaf, NodeOp::Check, &[CONDITION], "check(health > 0)"),
-        node(Leaf, NodeOp::Wait, &[DURATION], "wait(2s)"),
-        node(Leaf, NodeOp::WaitUntil, &[CONDITION], "wait_until(door_is_open)"),
-        node(Leaf, NodeOp::WaitFor(EventId(0)), &[EVENT], "wait_for(alarm)"),
-        node(Leaf, NodeOp::Success, &[], "success()"),
-        node(Leaf, NodeOp::Failure, &[], "failure()"),
-        node(Leaf, NodeOp::Running, &[], "running()"),
-        node(Leaf, NodeOp::Log, &[], "log(\"health:\", health)"),
+        node(Leaf, NodeOp::Check, &[CONDITION], "check(health > 0)",
+            "Succeeds if the condition is true, and else fails."),
+        node(Leaf, NodeOp::Wait, &[DURATION], "wait(2s)",
+            "Runs until that long after it was entered, and then succeeds."),
+        node(Leaf, NodeOp::WaitUntil, &[CONDITION], "wait_until(door_is_open)",
+            "Runs until the condition is true."),
+        node(Leaf, NodeOp::WaitFor(EventId(0)), &[EVENT], "wait_for(alarm)",
+            "Runs until a later tick on which the event is raised."),
+        node(Leaf, NodeOp::Success, &[], "success()",
+            "Succeeds at once."),
+        node(Leaf, NodeOp::Failure, &[], "failure()",
+            "Fails at once."),
+        node(Leaf, NodeOp::Running, &[], "running()",
+            "Runs until it is halted."),
+        node(Leaf, NodeOp::Log, &[], "log(\"health:\", health)",
+            "Hands its values to the host, and succeeds."),
 
-        node(Composite, NodeOp::Sequence, &[], "sequence { … }"),
-        node(Composite, NodeOp::Selector, &[], "selector { … }"),
-        node(Composite, NodeOp::ReactiveSequence, &[], "reactive sequence { … }"),
-        node(Composite, NodeOp::ReactiveSelector, &[], "reactive selector { … }"),
-        node(Composite, NodeOp::RandomSequence, &[], "random sequence { … }"),
-        node(Composite, NodeOp::RandomSelector, &[], "random selector { … }"),
-        node(Composite, NodeOp::PrioritySelector, &[], "priority selector { score(x) { … } … }"),
-        node(Composite, NodeOp::UtilitySelector, &[("hysteresis", false)], "utility selector(hysteresis: 0.1) { score(x) { … } … }"),
-        node(Composite, NodeOp::Parallel(0), &[("success", false)], "parallel(success: 2) { … }"),
-        BuiltIn { name: "parallel selector", ..node(Composite, NodeOp::Parallel(1), &[], "parallel selector { … }") },
-        node(Composite, NodeOp::Race, &[], "race { … }"),
-        node(Composite, NodeOp::ReactiveParallel, &[], "reactive parallel { … }"),
+        node(Composite, NodeOp::Sequence, &[], "sequence { … }",
+            "Runs its children in order, until one fails."),
+        node(Composite, NodeOp::Selector, &[], "selector { … }",
+            "Tries its children in order, until one succeeds. An earlier `when` or `on` takes over as it becomes able to run."),
+        node(Composite, NodeOp::ReactiveSequence, &[], "reactive sequence { … }",
+            "A sequence that starts from its first child on every tick."),
+        node(Composite, NodeOp::ReactiveSelector, &[], "reactive selector { … }",
+            "A selector that starts from its first child on every tick."),
+        node(Composite, NodeOp::RandomSequence, &[], "random sequence { … }",
+            "A sequence in random order. A child in a `weight` is drawn in proportion to that."),
+        node(Composite, NodeOp::RandomSelector, &[], "random selector { … }",
+            "A selector in random order. A child in a `weight` is drawn in proportion to that."),
+        node(Composite, NodeOp::PrioritySelector, &[], "priority selector { score(x) { … } … }",
+            "Scores its children on entry, and tries the highest first."),
+        node(Composite, NodeOp::UtilitySelector, &[("hysteresis", false)], "utility selector(hysteresis: 0.1) { score(x) { … } … }",
+            "Scores its children on every tick, and runs the highest that is able. The running one has the hysteresis added."),
+        node(Composite, NodeOp::Parallel(0), &[("success", false)], "parallel(success: 2) { … }",
+            "Runs its children together. It succeeds once that many have, by default all, and fails once that is out of reach."),
+        BuiltIn { name: "parallel selector", ..node(Composite, NodeOp::Parallel(1), &[], "parallel selector { … }",
+            "Runs its children together, until one succeeds or all have failed.") },
+        node(Composite, NodeOp::Race, &[], "race { … }",
+            "Runs its children together. The first to finish decides."),
+        node(Composite, NodeOp::ReactiveParallel, &[], "reactive parallel { … }",
+            "Ticks every child on every tick. It fails at the first failure, and succeeds when all do in one tick."),
 
-        node(Decorator, NodeOp::Weight, &[("weight", true)], "weight(3) { … }"),
-        node(Decorator, NodeOp::Score, &[("score", true)], "score(hunger) { … }"),
-        node(Decorator, NodeOp::When(Abort::Both), &[CONDITION, ("abort", false)], "when(health < 20, abort: both) { … }"),
-        node(Decorator, NodeOp::On(EventId(0)), &[EVENT], "on(hit) { … }"),
-        node(Decorator, NodeOp::Invert, &[], "invert { … }"),
-        node(Decorator, NodeOp::ForceSuccess, &[], "force_success { … }"),
-        node(Decorator, NodeOp::ForceFailure, &[], "force_failure { … }"),
-        node(Decorator, NodeOp::Repeat, &[("count", false)], "repeat(3) { … }"),
-        node(Decorator, NodeOp::Retry, &[("count", false)], "retry(3) { … }"),
-        node(Decorator, NodeOp::Timeout, &[DURATION], "timeout(5s) { … }"),
+        node(Decorator, NodeOp::Weight, &[("weight", true)], "weight(3) { … }",
+            "How likely a random composite is to draw this child. The default is 1."),
+        node(Decorator, NodeOp::Score, &[("score", true)], "score(hunger) { … }",
+            "How much a priority or utility selector wants this child."),
+        node(Decorator, NodeOp::When(Abort::Both), &[CONDITION, ("abort", false)], "when(health < 20, abort: both) { … }",
+            "Runs its body only if the condition is true. `self` halts the body when it turns false, `lower` takes over from later siblings when it turns true, and `both` is the default."),
+        node(Decorator, NodeOp::On(EventId(0)), &[EVENT], "on(hit) { … }",
+            "Runs its body when the event is raised, taking over from later siblings. Another raise starts the body afresh."),
+        node(Decorator, NodeOp::Invert, &[], "invert { … }",
+            "Turns its body's success into failure, and failure into success."),
+        node(Decorator, NodeOp::ForceSuccess, &[], "force_success { … }",
+            "Succeeds however its body ends."),
+        node(Decorator, NodeOp::ForceFailure, &[], "force_failure { … }",
+            "Fails however its body ends."),
+        node(Decorator, NodeOp::Repeat, &[("count", false)], "repeat(3) { … }",
+            "Runs its body until it has succeeded that often, or for ever, at most once in a tick. It fails when the body does."),
+        node(Decorator, NodeOp::Retry, &[("count", false)], "retry(3) { … }",
+            "Runs its body until it succeeds, at most once in a tick. It fails after that many attempts."),
+        node(Decorator, NodeOp::Timeout, &[DURATION], "timeout(5s) { … }",
+            "Halts its body, and fails, that long after it was entered."),
         node(Decorator, NodeOp::Cooldown(CooldownFrom::End, false),
             &[DURATION, ("from", false), ("wait", false), ("timer", false)],
-            "cooldown(5s, from: end, wait: false, timer: ref ready) { … }"),
-        node(Decorator, NodeOp::Limit, &[("count", true)], "limit(1) { … }"),
-        node(Decorator, NodeOp::Service(Step::Assign), &[("interval", true), STEP], "service(200ms, look_around()) { … }"),
-        node(Decorator, NodeOp::Finally(Step::Assign), &[STEP], "finally(let_go()) { … }"),
+            "cooldown(5s, from: end, wait: false, timer: ref ready) { … }",
+            "Fails, or with `wait: true` waits, until that long after its body last ended, started or succeeded. A `timer` variable lets nodes share it."),
+        node(Decorator, NodeOp::Limit, &[("count", true)], "limit(1) { … }",
+            "Enters its body at most that often in the agent's life, and fails after that."),
+        node(Decorator, NodeOp::Service(Step::Assign), &[("interval", true), STEP], "service(200ms, look_around()) { … }",
+            "Does the step on entry and then at that interval, for as long as its body runs."),
+        node(Decorator, NodeOp::Finally(Step::Assign), &[STEP], "finally(let_go()) { … }",
+            "Does the step once when its body ends in any way, a halt included."),
     ]
 };
 
-pub(crate) const ABORT_MODES: [(&str, Abort); 4] = [
+pub const ABORT_MODES: [(&str, Abort); 4] = [
     ("both", Abort::Both),
     ("self", Abort::Itself),
     ("lower", Abort::Lower),
     ("never", Abort::Never),
 ];
 
-pub(crate) const COOLDOWN_STARTS: [(&str, CooldownFrom); 3] = [
+pub const COOLDOWN_STARTS: [(&str, CooldownFrom); 3] = [
     ("end", CooldownFrom::End),
     ("start", CooldownFrom::Start),
     ("success", CooldownFrom::Success),
@@ -99,9 +137,10 @@ pub(crate) fn find(name: &str) -> Option<&'static BuiltIn> {
 }
 
 /// A built-in function. Its types are those of the operators with its name.
-pub(crate) struct Function {
+pub struct Function {
     pub name: &'static str,
     pub parameters: &'static [&'static str],
+    pub about: &'static str,
 }
 
 impl Function {
@@ -110,15 +149,16 @@ impl Function {
     }
 }
 
-pub(crate) const FUNCTIONS: [Function; 10] = [
-    Function { name: "min", parameters: &["a", "b"] },
-    Function { name: "max", parameters: &["a", "b"] },
-    Function { name: "abs", parameters: &["value"] },
-    Function { name: "clamp", parameters: &["value", "min", "max"] },
-    Function { name: "int", parameters: &["value"] },
-    Function { name: "vec3", parameters: &["x", "y", "z"] },
-    Function { name: "length", parameters: &["vector"] },
-    Function { name: "distance", parameters: &["a", "b"] },
-    Function { name: "now", parameters: &[] },
-    Function { name: "random", parameters: &["a", "b"] },
+#[rustfmt::skip]
+pub const FUNCTIONS: [Function; 10] = [
+    Function { name: "min", parameters: &["a", "b"], about: "The lesser of two numbers or durations." },
+    Function { name: "max", parameters: &["a", "b"], about: "The greater of two numbers or durations." },
+    Function { name: "abs", parameters: &["value"], about: "A number or duration without its sign." },
+    Function { name: "clamp", parameters: &["value", "min", "max"], about: "The value, kept from `min` to `max`." },
+    Function { name: "int", parameters: &["value"], about: "A float with its fraction dropped." },
+    Function { name: "vec3", parameters: &["x", "y", "z"], about: "A vector." },
+    Function { name: "length", parameters: &["vector"], about: "The length of a vector." },
+    Function { name: "distance", parameters: &["a", "b"], about: "The distance between two vectors." },
+    Function { name: "now", parameters: &[], about: "The agent's clock." },
+    Function { name: "random", parameters: &["a", "b"], about: "A uniform int, float or duration, with both ends included." },
 ];

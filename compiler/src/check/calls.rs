@@ -40,6 +40,10 @@ impl<'a> Checker<'a, '_> {
         let origin = Ok(span_in(signature.file, signature.name.span));
         let takes = Takes { callee: signature.name.text, parameters: &names, origin };
         let matched = self.match_arguments(&takes, Some(arguments), head)?;
+        for label in arguments.items.iter().filter_map(|argument| argument.label) {
+            let (symbol, span) = (self.member(takes.callee, label.text), self.span(label.span));
+            symbol.into_iter().for_each(|symbol| self.symbols[symbol].labels.push(span));
+        }
 
         let mut may_lack = false;
         let operands = parameters.iter().zip(matched).map(|(parameter, argument)| match argument {
@@ -127,6 +131,7 @@ impl<'a> Checker<'a, '_> {
                     item: |_, item| matches!(item, Item::Variable(_)),
                     locals: true,
                     built_in: &[],
+                    declarations: &[],
                 };
                 self.unknown(name, wanted, |error| {
                     error.help(format!("declare it first, as in `var {}: float`", name.text))
@@ -155,12 +160,13 @@ impl<'a> Checker<'a, '_> {
             }
             None => match FUNCTIONS.iter().find(|function| function.name == name.text) {
                 Some(function) => self.built_in_function(function, name, arguments, span, reading),
-                None => self.unknown_function(name),
+                None => self.unknown_function(name, arguments.items),
             },
         }
     }
 
-    fn unknown_function(&mut self, name: Name<'a>) -> Option<Typed> {
+    fn unknown_function(&mut self, name: Name<'a>, arguments: &[Argument<'a>]) -> Option<Typed> {
+        let head = self.guess_head(name, arguments);
         let item = |checker: &Checker<'_, '_>, item| {
             matches!(checker.role(item), Some(Role::Condition | Role::Query(_)))
         };
@@ -169,6 +175,7 @@ impl<'a> Checker<'a, '_> {
             item,
             locals: false,
             built_in: &FUNCTIONS.map(|function| function.name),
+            declarations: &[format!("condition {head}"), format!("query {head} -> float")],
         };
         match name.text {
             "not" => self.fail(self.error(name.span, "`not` is not an operator").write("!")),

@@ -8,12 +8,14 @@ use bt_vm::internal::{
     Role, Tree, TreeId, VariableId,
 };
 
+use super::blocks::variables;
 use super::exprs::Reading;
 use super::names::{Binding, Item};
 use super::{Checked, Checker, Template};
 use crate::load::Parsed;
 use crate::order::{describe_cycle, order};
 use crate::source::MAIN_FILE;
+use crate::symbols::Sort;
 
 /// The declarations by sort, each with its file.
 #[derive(Default)]
@@ -31,7 +33,7 @@ impl<'a> Checker<'a, '_> {
             self.file = parsed.id;
             for declaration in parsed.file.declarations {
                 let docs = parsed.file.docs(&self.sources[parsed.id].text, declaration.span.start);
-                self.declare(declaration.kind, docs, &mut declared);
+                self.declare(declaration, docs, &mut declared);
             }
         }
         self.check_constants(&declared.constants);
@@ -73,22 +75,27 @@ impl<'a> Checker<'a, '_> {
     }
 
     /// Gives a declaration its name and its place in the module, to be filled in later.
-    fn declare(&mut self, kind: DeclarationKind<'a>, docs: String, declared: &mut Declared<'a>) {
+    fn declare(
+        &mut self,
+        declaration: &ast::Declaration<'a>,
+        docs: String,
+        declared: &mut Declared<'a>,
+    ) {
         let file = self.file;
-        let (name, sort, item) = match kind {
+        let (name, sort, item) = match declaration.kind {
             DeclarationKind::Import { .. } | DeclarationKind::Error => return,
             DeclarationKind::Const { name, value } => {
                 declared.constants.push((file, name, value));
-                (name, "constant", Item::Const(declared.constants.len() - 1))
+                (name, Sort::Constant, Item::Const(declared.constants.len() - 1))
             }
             DeclarationKind::Enum { name, values } => {
-                (name, "enum", Item::Enum(self.declare_enum(name, values)))
+                (name, Sort::Enum, Item::Enum(self.declare_enum(name, values)))
             }
             DeclarationKind::Var(variable) => {
                 declared.variables.push((file, variable));
                 (
                     variable.name,
-                    "variable",
+                    Sort::Variable,
                     Item::Variable(self.add_variable(
                         variable.name,
                         None,
@@ -98,12 +105,16 @@ impl<'a> Checker<'a, '_> {
             }
             DeclarationKind::Event(name) => {
                 self.module.events.push(name.text.into());
-                (name, "event", Item::Event(EventId::new(self.module.events.len() - 1)))
+                (name, Sort::Event, Item::Event(EventId::new(self.module.events.len() - 1)))
             }
             DeclarationKind::Callable(callable @ Callable { keyword: Keyword::Tree, name, .. }) => {
                 declared.trees.push((file, callable));
                 self.module.trees.push(Tree { name: name.text.into(), start: None });
-                (name, "tree", Item::Tree(TreeId::new(declared.trees.len() - 1)))
+                (
+                    name,
+                    Sort::Callable(Keyword::Tree),
+                    Item::Tree(TreeId::new(declared.trees.len() - 1)),
+                )
             }
             DeclarationKind::Callable(callable @ Callable { keyword, name, .. }) => {
                 let role = match keyword {
@@ -119,16 +130,48 @@ impl<'a> Checker<'a, '_> {
                     parameters: Vec::new(),
                     scratch: Vec::new(),
                 });
-                (name, keyword.text(), Item::Leaf(LeafId::new(declared.leaves.len() - 1)))
+                (name, Sort::Callable(keyword), Item::Leaf(LeafId::new(declared.leaves.len() - 1)))
             }
         };
-        let symbol = self.add_symbol(name, sort, Some(docs));
+        let symbol = self.add_symbol(name, sort, None);
+        (self.symbols[symbol].docs, self.symbols[symbol].whole) =
+            (docs, self.span(declaration.span));
+        self.declare_members(declaration.kind, symbol);
         match self.items.entry(name.text) {
             Entry::Vacant(entry) => _ = entry.insert(Binding { meaning: item, symbol }),
             Entry::Occupied(first) => {
-                let first = self.symbols.all[first.get().symbol].span;
+                let first = self.symbols[first.get().symbol].span;
                 self.declared_twice(name, first);
             }
+        }
+    }
+
+    fn declare_members(&mut self, kind: DeclarationKind<'a>, owner: usize) {
+        match kind {
+            DeclarationKind::Enum { values, .. } => {
+                values
+                    .items
+                    .iter()
+                    .for_each(|&value| _ = self.add_symbol(value, Sort::EnumValue, Some(owner)));
+            }
+            DeclarationKind::Callable(Callable { keyword, name, parameters, block, .. }) => {
+                let is_tree = keyword == Keyword::Tree;
+                let sort = if is_tree { Sort::TreeParameter } else { Sort::LeafParameter };
+                for parameter in parameters.iter().flat_map(|list| list.items) {
+                    let symbol = self.add_symbol(parameter.name, sort, Some(owner));
+                    self.symbols[symbol].whole = self.span(parameter.span);
+                }
+                if is_tree {
+                    self.symbols[owner].whole.end =
+                        parameters.map_or(name.span, |list| list.span).end;
+                    self.tree_symbols.push(owner);
+                    return;
+                }
+                for variable in block.iter().flat_map(|block| variables(block.nodes)) {
+                    self.add_symbol(variable.name, Sort::Scratch, Some(owner));
+                }
+            }
+            _ => {}
         }
     }
 
@@ -173,6 +216,9 @@ impl<'a> Checker<'a, '_> {
             self.file = constants[index].0;
             self.constants[index] =
                 self.expr(constants[index].2, Reading::Constant("the value of a `const`"));
+            let ty = self.constants[index].and_then(|value| value.ty);
+            self.symbols[self.items[constants[index].1.text].symbol].ty =
+                ty.map(|ty| self.module.type_name(ty));
         }
     }
 
@@ -183,6 +229,7 @@ impl<'a> Checker<'a, '_> {
             let variable = &mut self.module.variables[id.index()];
             (variable.ty, variable.home) = (ty, Home::Blackboard(initial));
             self.broken_variables.remove(&id);
+            self.note_type(self.items[written.name.text].symbol, id);
         }
     }
 
@@ -207,7 +254,8 @@ impl<'a> Checker<'a, '_> {
             if !parameter.by_ref {
                 self.read_only.insert(variable);
             }
-            self.bind_local(parameter.name, "parameter", variable);
+            let symbol = self.symbols[self.tree_symbols[tree.index()]].members[index];
+            self.bind_local(parameter.name, symbol, variable);
             variable
         });
         let parameters = parameters.collect();

@@ -10,6 +10,7 @@ use super::types::Typed;
 use crate::diagnostic::Draft;
 use crate::fold;
 use crate::suggest::did_you_mean;
+use crate::symbols::Sort;
 
 /// When an expression is read, which limits what it may hold.
 #[derive(Clone, Copy, PartialEq)]
@@ -184,8 +185,8 @@ impl<'a> Checker<'a, '_> {
         let item = |_: &Checker<'_, '_>, item| {
             matches!(item, Item::Const(_) | Item::Variable(_) | Item::Enum(_))
         };
-        let wanted =
-            Wanted { sort: "name", item, locals: true, built_in: &["true", "false", "none"] };
+        let built_in = &["true", "false", "none"];
+        let wanted = Wanted { sort: "name", item, locals: true, built_in, declarations: &[] };
         self.unknown(name, wanted, |error| {
             error.help(format!("declare it, as in `var {text}: float`"))
         })
@@ -193,7 +194,7 @@ impl<'a> Checker<'a, '_> {
 
     fn field(&mut self, base: &ast::Expr<'a>, field: Name<'a>, reading: Reading) -> Option<Typed> {
         if let ExprKind::Name(name) = base.kind
-            && self.symbol_of(name.text).is_some_and(|symbol| symbol.sort == "enum")
+            && self.symbol_of(name.text).is_some_and(|symbol| symbol.sort == Sort::Enum)
             && let Some(Item::Enum(id)) = self.find_value(name)
         {
             return self.enum_value(id, field);
@@ -218,6 +219,10 @@ impl<'a> Checker<'a, '_> {
     }
 
     fn enum_value(&mut self, id: EnumId, value: Name<'a>) -> Option<Typed> {
+        if let Some(symbol) = self.member(&self.module[id].name, value.text) {
+            let span = self.span(value.span);
+            self.symbols[symbol].uses.push(span);
+        }
         let declared = &self.module[id];
         let names = declared.values.iter().map(|name| &**name);
         match names.clone().position(|name| name == value.text) {

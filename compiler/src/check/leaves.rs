@@ -44,7 +44,7 @@ impl<'a> Checker<'a, '_> {
                 self.head(built_in, named, None, 0)
             }
             (_, Some(_)) => self.needs_block(named),
-            (_, None) => self.unknown_leaf(name, head),
+            (_, None) => self.unknown_leaf(name, arguments.items, head),
         }
     }
 
@@ -62,7 +62,12 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
-    fn unknown_leaf<T>(&mut self, name: Name<'a>, head: ast::Span) -> Option<T> {
+    fn unknown_leaf<T>(
+        &mut self,
+        name: Name<'a>,
+        arguments: &[Argument<'a>],
+        head: ast::Span,
+    ) -> Option<T> {
         if self.symbol_of(name.text).is_none()
             && FUNCTIONS.iter().any(|function| function.name == name.text)
         {
@@ -70,7 +75,9 @@ impl<'a> Checker<'a, '_> {
         }
         let built_in: Vec<&str> =
             NODES.iter().filter(|node| node.shape == Shape::Leaf).map(|node| node.name).collect();
+        let guess = self.guess_head(name, arguments);
         let wanted = Wanted {
+            declarations: &[format!("action {guess}"), format!("condition {guess}")],
             sort: "leaf",
             item: |_, item| is_callable(item),
             locals: false,
@@ -178,7 +185,7 @@ impl<'a> Checker<'a, '_> {
                         Some((Step::Call(leaf), self.call(leaf, name, arguments, argument.span)?))
                     }
                     None if builtins::find(name.text).is_none() => {
-                        self.unknown_leaf(name, argument.span)
+                        self.unknown_leaf(name, arguments.items, argument.span)
                     }
                     _ => self.fail(
                         self.error(argument.span, format!("`{}` cannot be a step", name.text))
@@ -244,7 +251,7 @@ impl<'a> Checker<'a, '_> {
             _ if let Some(error) = self.wrong_sort(name, "node") => {
                 error.help(format!("to test it, write `check({text})`"))
             }
-            _ => return self.unknown_leaf::<()>(name, name.span).unwrap_or_default(),
+            _ => return self.unknown_leaf::<()>(name, &[], name.span).unwrap_or_default(),
         };
         self.report(error);
     }

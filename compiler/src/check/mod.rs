@@ -7,10 +7,11 @@
 
 mod arguments;
 mod blocks;
-mod builtins;
+pub(crate) mod builtins;
 mod calls;
 mod declarations;
 mod exprs;
+mod guess;
 mod leaves;
 mod names;
 mod nodes;
@@ -26,13 +27,13 @@ use std::sync::Arc;
 use bt_grammar::ast;
 use bt_vm::Limits;
 use bt_vm::internal::{ExprId, FileId, LeafId, Module, NodeId, Span, Type, VariableId};
-pub(crate) use names::Symbols;
 use names::{Binding, Item};
 use types::Typed;
 
 use crate::diagnostic::{Draft, Report};
 use crate::load::Parsed;
 use crate::source::{MAIN_FILE, Sources, span_in};
+use crate::symbols::Symbol;
 
 /// A program whose trees are templates.
 pub(crate) struct Checked {
@@ -43,7 +44,7 @@ pub(crate) struct Checked {
     pub templates: Vec<Template>,
     /// The trees, each after those that it calls.
     pub order: Vec<usize>,
-    pub symbols: Symbols,
+    pub symbols: Vec<Symbol>,
     /// Each bare `none` that stands where a plain type is wanted.
     pub misplaced_nones: Vec<(Span, Type)>,
 }
@@ -78,7 +79,7 @@ struct Checker<'a, 'r> {
     report: &'r mut Report,
     doubtful: HashSet<&'a str>,
     module: Module,
-    symbols: Symbols,
+    symbols: Vec<Symbol>,
     misplaced_nones: Vec<(Span, Type)>,
 
     items: HashMap<&'a str, Binding<Item>>,
@@ -86,6 +87,7 @@ struct Checker<'a, 'r> {
     constants: Vec<Option<Typed>>,
     leaves: Vec<Signature<'a>>,
     trees: Vec<Signature<'a>>,
+    tree_symbols: Vec<usize>,
     /// Variables whose declaration has an error.
     broken_variables: HashSet<VariableId>,
     /// Parameters that are not `ref`.
@@ -119,12 +121,13 @@ pub(crate) fn check(
             strings: strings.into_iter().map(Arc::from).collect(),
             ..Module::default()
         },
-        symbols: Symbols::default(),
+        symbols: Vec::new(),
         misplaced_nones: Vec::new(),
         items: HashMap::new(),
         constants: Vec::new(),
         leaves: Vec::new(),
         trees: Vec::new(),
+        tree_symbols: Vec::new(),
         broken_variables: HashSet::new(),
         read_only: HashSet::new(),
         slots: 0,

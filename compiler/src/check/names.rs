@@ -8,23 +8,7 @@ use bt_vm::internal::{EnumId, EventId, LeafId, Role, Span, TreeId, VariableId};
 use super::Checker;
 use crate::diagnostic::Draft;
 use crate::suggest::did_you_mean;
-
-/// Every declaration of a program, with its uses.
-#[derive(Debug, Default)]
-pub(crate) struct Symbols {
-    pub all: Vec<Symbol>,
-}
-
-#[derive(Debug)]
-pub(crate) struct Symbol {
-    pub name: String,
-    /// What it is, as messages say it: `action`, `local variable`.
-    pub sort: &'static str,
-    pub is_top_level: bool,
-    pub span: Span,
-    pub docs: String,
-    pub uses: Vec<Span>,
-}
+use crate::symbols::{Sort, Symbol};
 
 /// A top-level declaration.
 #[derive(Clone, Copy, PartialEq)]
@@ -44,23 +28,22 @@ pub(super) struct Binding<T> {
 }
 
 impl<'a> Checker<'a, '_> {
-    pub(super) fn add_symbol(
-        &mut self,
-        name: Name<'a>,
-        sort: &'static str,
-        docs: Option<String>,
-    ) -> usize {
-        let (is_top_level, docs) = (docs.is_some(), docs.unwrap_or_default());
-        let symbol = Symbol {
+    /// `owner` is the symbol that a parameter, a scratch variable or an enum value is part of.
+    pub(super) fn add_symbol(&mut self, name: Name<'a>, sort: Sort, owner: Option<usize>) -> usize {
+        let (span, index) = (self.span(name.span), self.symbols.len());
+        self.symbols.push(Symbol {
             name: name.text.into(),
             sort,
-            is_top_level,
-            span: self.span(name.span),
-            docs,
+            span,
+            whole: span,
+            ty: None,
+            docs: String::new(),
+            members: Vec::new(),
             uses: Vec::new(),
-        };
-        self.symbols.all.push(symbol);
-        self.symbols.all.len() - 1
+            labels: Vec::new(),
+        });
+        owner.into_iter().for_each(|owner| self.symbols[owner].members.push(index));
+        index
     }
 
     pub(super) fn declared_twice(&mut self, name: Name<'a>, first: Span) {
@@ -78,9 +61,20 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
-    pub(super) fn bind_local(&mut self, name: Name<'a>, sort: &'static str, variable: VariableId) {
-        let symbol = self.add_symbol(name, sort, None);
+    pub(super) fn bind_local(&mut self, name: Name<'a>, symbol: usize, variable: VariableId) {
+        self.note_type(symbol, variable);
         self.locals.entry(name.text).or_default().push(Binding { meaning: variable, symbol });
+    }
+
+    pub(super) fn note_type(&mut self, symbol: usize, variable: VariableId) {
+        let is_known = !self.broken_variables.contains(&variable);
+        self.symbols[symbol].ty = is_known.then(|| self.module.type_name(self.module[variable].ty));
+    }
+
+    /// A parameter or an enum value of the top-level declaration named `owner`.
+    pub(super) fn member(&self, owner: &str, name: &str) -> Option<usize> {
+        let members = &self.symbols[self.items.get(owner)?.symbol].members;
+        members.iter().copied().find(|&member| self.symbols[member].name == name)
     }
 
     pub(super) fn unbind_local(&mut self, name: Name<'a>) {
@@ -108,7 +102,7 @@ impl<'a> Checker<'a, '_> {
 
     fn used<T>(&mut self, binding: Binding<T>, name: Name<'a>) -> T {
         let span = self.span(name.span);
-        self.symbols.all[binding.symbol].uses.push(span);
+        self.symbols[binding.symbol].uses.push(span);
         binding.meaning
     }
 
@@ -118,7 +112,7 @@ impl<'a> Checker<'a, '_> {
             self.locals.get(name).and_then(|locals| locals.last()).map(|local| local.symbol);
         local
             .or_else(|| self.items.get(name).map(|item| item.symbol))
-            .map(|symbol| &self.symbols.all[symbol])
+            .map(|symbol| &self.symbols[symbol])
     }
 
     /// The error for a name that is declared, but not as what is wanted.
@@ -127,7 +121,7 @@ impl<'a> Checker<'a, '_> {
         let message = format!(
             "`{}` is {}, not {}",
             name.text,
-            with_article(symbol.sort),
+            with_article(symbol.sort.noun()),
             with_article(wanted)
         );
         Some(self.error(name.span, message).related(symbol.span, "declared here"))
@@ -163,6 +157,7 @@ impl<'a> Checker<'a, '_> {
         let nearest =
             did_you_mean(name.text, items.chain(locals).chain(wanted.built_in.iter().copied()));
         let error = self.error(name.span, format!("unknown {} `{}`", wanted.sort, name.text));
+        let error = Draft { declarations: wanted.declarations.into(), ..error };
         self.fail(if nearest.is_some() { error.suggest(nearest) } else { advise(error) })
     }
 
@@ -178,6 +173,8 @@ pub(super) struct Wanted<'w> {
     pub item: fn(&Checker<'_, '_>, Item) -> bool,
     pub locals: bool,
     pub built_in: &'w [&'w str],
+    /// What declaring the name would look like.
+    pub declarations: &'w [String],
 }
 
 pub(super) fn with_article(noun: &str) -> String {

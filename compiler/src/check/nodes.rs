@@ -278,6 +278,7 @@ impl<'a> Checker<'a, '_> {
             item: |_, item| matches!(item, Item::Event(_)),
             locals: false,
             built_in: &[],
+            declarations: &[format!("event {}", name.text)],
         };
         self.unknown(name, wanted, |error| error.help(format!("declare it: `event {}`", name.text)))
     }

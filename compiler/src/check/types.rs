@@ -44,6 +44,7 @@ impl<'a> Checker<'a, '_> {
                 item: |_, item| matches!(item, Item::Enum(_)),
                 locals: false,
                 built_in,
+                declarations: &[],
             };
             self.unknown(name, wanted, |error| match name.text {
                 "double" | "f32" | "f64" | "number" | "real" => error.write("float"),

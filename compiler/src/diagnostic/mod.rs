@@ -98,7 +98,7 @@ pub enum Severity {
 /// One error or warning. It displays with its source lines.
 #[derive(Clone, Copy, Debug)]
 pub struct Diagnostic<'a> {
-    draft: &'a Draft,
+    pub(crate) draft: &'a Draft,
     sources: &'a Sources,
 }
 

@@ -26,6 +26,8 @@ pub(crate) struct Draft {
     pub help: Vec<String>,
     /// Text to put in place of a span.
     pub fix: Option<(Span, String)>,
+    /// Declarations, of which any one would mend it.
+    pub declarations: Vec<String>,
 }
 
 impl Draft {
@@ -40,6 +42,7 @@ impl Draft {
             related: Vec::new(),
             help: Vec::new(),
             fix: None,
+            declarations: Vec::new(),
         }
     }
 
@@ -96,6 +99,11 @@ pub(crate) struct Report {
 }
 
 impl Report {
+    /// One that is not worth adding to.
+    pub fn full() -> Self {
+        Self { is_cut_short: true, ..Self::default() }
+    }
+
     pub fn has_errors(&self) -> bool {
         self.has_errors
     }

@@ -11,7 +11,7 @@ use std::path::Path;
 use bt_vm::internal::{Key, Leaf, LeafId, Module, Role, Type, Variable};
 use bt_vm::{Bytecode, Event, Var};
 
-use crate::check::Symbols;
+use crate::symbols::Symbol;
 
 /// A language that hosts are written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,10 +28,10 @@ pub enum Language {
 pub(crate) fn generate(
     language: Language,
     bytecode: &Bytecode,
-    symbols: &Symbols,
+    symbols: &[Symbol],
     path: &Path,
 ) -> String {
-    let top_level = symbols.all.iter().filter(|symbol| symbol.is_top_level);
+    let top_level = symbols.iter().filter(|symbol| symbol.sort.is_top_level());
     let program = Program {
         bytecode,
         module: bytecode.module(),

@@ -5,22 +5,26 @@ use std::collections::HashSet;
 use super::{Linter, UNUSED};
 use crate::check::Checked;
 use crate::source::MAIN_FILE;
+use crate::symbols::Sort;
 
 impl Linter<'_> {
     /// An imported file is a library, and so is a file in which no agent can start: what they
     /// declare is there for others.
     pub(super) fn unused(&mut self, checked: &Checked) {
         let starts: HashSet<&str> = self.bytecode.trees().collect();
-        for symbol in &checked.symbols.all {
-            let is_offered = symbol.is_top_level
-                && (symbol.span.file != MAIN_FILE
-                    || self.module.default_tree.is_none()
-                    || starts.contains(&*symbol.name));
+        for symbol in &checked.symbols {
+            let is_for_the_host =
+                matches!(symbol.sort, Sort::EnumValue | Sort::LeafParameter | Sort::Scratch);
+            let is_offered = is_for_the_host
+                || symbol.sort.is_top_level()
+                    && (symbol.span.file != MAIN_FILE
+                        || self.module.default_tree.is_none()
+                        || starts.contains(&*symbol.name));
             if symbol.uses.is_empty() && !is_offered && !symbol.name.starts_with('_') {
                 self.warn(
                     UNUSED,
                     symbol.span,
-                    format!("the {} `{}` is never used", symbol.sort, symbol.name),
+                    format!("the {} `{}` is never used", symbol.sort.noun(), symbol.name),
                     |warning| {
                         warning.help(
                             "remove it, or keep it with `// bt: allow(unused)` on the line above",

@@ -5,7 +5,9 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use bt_compiler::{Compilation, Compiler, FileSystem};
+use bt_grammar::{Encoding, EncodingError};
 use bt_vm::Bytecode;
+use walkdir::{DirEntry, WalkDir};
 
 use crate::failure::{Failure, Outcome};
 use crate::terminal;
@@ -61,6 +63,55 @@ pub fn read(path: &Path) -> Outcome<Vec<u8>> {
         },
     };
     Err(Failure::Message(format!("cannot read `{}`: {cause}", path.display())))
+}
+
+/// A file of text with `\n` line ends, and how to write it back as it was saved.
+pub struct TextFile {
+    pub text: String,
+    pub encoding: Encoding,
+}
+
+impl TextFile {
+    pub fn read(path: &Path) -> Outcome<Self> {
+        let bytes = read(path)?;
+        let text = bt_grammar::decode(&bytes).map_err(|error| {
+            let at = error.before.len();
+            let errors = [(at..at, error.to_string(), Some(EncodingError::HELP.into()))];
+            bt_compiler::internal::in_file(path, &error.before, errors)
+        })?;
+        Ok(Self { text, encoding: Encoding::of(&bytes) })
+    }
+}
+
+pub fn is_source(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("bt")) && !path.is_dir()
+}
+
+/// All that is in a folder, but for what is hidden, built or downloaded.
+pub fn walk(folder: WalkDir) -> impl Iterator<Item = walkdir::Result<PathBuf>> {
+    let is_searched = |entry: &DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        entry.depth() == 0
+            || !(name.starts_with('.')
+                || entry.file_type().is_dir() && ["target", "node_modules"].contains(&&*name))
+    };
+    folder
+        .sort_by_file_name()
+        .into_iter()
+        .filter_entry(is_searched)
+        .map(|entry| entry.map(DirEntry::into_path))
+}
+
+/// A file itself, or the wanted files in a folder. `lack` is the error if there are none.
+pub fn search(path: &Path, is_wanted: fn(&Path) -> bool, lack: &str) -> Outcome<Vec<PathBuf>> {
+    if !path.is_dir() {
+        return Ok(vec![path.into()]);
+    }
+    let mut found = walk(WalkDir::new(path))
+        .collect::<Result<Vec<_>, _>>()
+        .map_err(|error| Failure::about(path, error))?;
+    found.retain(|file| is_wanted(file));
+    if found.is_empty() { Err(Failure::about(path, lack)) } else { Ok(found) }
 }
 
 /// Writes what was made from `sources`, none of which it may replace.

@@ -3,16 +3,20 @@
 #![forbid(unsafe_code)]
 
 mod commands;
+mod edit;
 mod failure;
 mod files;
+mod graph;
+mod lsp;
 mod scenario;
 mod source_map;
 mod terminal;
 mod trace;
+mod why;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use failure::Failure;
 
@@ -20,12 +24,17 @@ use failure::Failure;
 #[derive(Parser)]
 #[command(name = "bt", version, after_help = EXIT_STATUS)]
 enum Command {
+    New(commands::New),
     Check(commands::Check),
     Build(commands::Build),
     Run(commands::Run),
     Test(commands::Test),
     Dis(commands::Dis),
     Bind(commands::Bind),
+    Fmt(commands::Fmt),
+    Graph(commands::Graph),
+    Lsp(commands::Lsp),
+    Completions(commands::Completions),
 }
 
 const EXIT_STATUS: &str = "Exit status: 0 for success, 1 for an error in the input or a failed test, 2 for a wrong command line.";
@@ -38,6 +47,11 @@ fn main() -> ExitCode {
         Command::Test(test) => test.run(),
         Command::Dis(dis) => dis.run(),
         Command::Bind(bind) => bind.run(),
+        Command::New(new) => new.run(),
+        Command::Fmt(fmt) => fmt.run(),
+        Command::Graph(graph) => graph.run(),
+        Command::Lsp(lsp) => lsp.run(),
+        Command::Completions(completions) => completions.run(Command::command()),
     };
     match outcome {
         Ok(()) | Err(Failure::OutputClosed) => ExitCode::SUCCESS,

@@ -3,8 +3,7 @@
 use std::collections::HashMap;
 
 use bt_grammar::Lines;
-use bt_vm::Node;
-use bt_vm::internal::Module;
+use bt_vm::internal::{Module, NodeId};
 
 use crate::terminal::printable;
 
@@ -32,18 +31,25 @@ impl SourceMap {
     }
 
     /// `` `when(health < 20)` at guard.bt:12 ``.
-    pub fn cite(&mut self, node: Node<'_>) -> String {
-        match self.locate(node.module(), node.index()) {
-            Some((place, _)) => format!("`{}` at {place}", label(node)),
-            None => format!("`{}`", label(node)),
+    pub fn cite(&mut self, module: &Module, node: NodeId) -> String {
+        match self.locate(module, node.index()) {
+            Some((place, _)) => format!("`{}` at {place}", label(module, node)),
+            None => format!("`{}`", label(module, node)),
         }
     }
 }
 
+/// A node as it was written, but for its block. The sequence that a block stands for is `{`.
+pub fn head(module: &Module, node: NodeId) -> Option<&str> {
+    module
+        .spans
+        .get(node.index())
+        .map(|span| &module[span.file].text[span.start as usize..span.end as usize])
+}
+
 /// A node's head on one line, or its name if that is not to be had.
-pub fn label(node: Node<'_>) -> String {
-    let text = node.source().map(|source| source.text()).filter(|text| *text != "{");
-    shortened(text.unwrap_or(node.name()), 60)
+pub fn label(module: &Module, node: NodeId) -> String {
+    shortened(head(module, node).filter(|text| *text != "{").unwrap_or(module.node_name(node)), 60)
 }
 
 /// Text on one line, of at most so many characters.

@@ -8,7 +8,7 @@ use core::iter;
 use core::ops::{Index, Range};
 
 use super::wire::{Sink, Wire, stored_enum, stored_struct};
-use super::{Expr, ExprOp, Node};
+use super::{Expr, ExprOp, Node, NodeOp};
 use crate::error::LoadError;
 use crate::value::{Plain, Raw, Value, Vec3};
 
@@ -339,6 +339,15 @@ impl Module {
     /// A copy without source text and spans.
     pub fn stripped(&self) -> Self {
         Self { files: Vec::new(), spans: Vec::new(), ..self.clone() }
+    }
+
+    /// The leaf or tree that a node calls, or else its keyword.
+    pub fn node_name(&self, node: NodeId) -> &str {
+        match self[node].op {
+            NodeOp::Call(leaf) => &self[leaf].name,
+            NodeOp::Tree(tree) => &self[tree].name,
+            op => op.keyword(),
+        }
     }
 
     /// The operands of a node.

@@ -51,6 +51,7 @@ fn describe(code: &Code, mut op: Op) -> String {
                 describe(code, Op::TestWord { range, otherwise })
             );
         }
+        Op::Tested { passes, .. } => (format!("tested {passes}"), &[]),
         Op::Put { at, value } => (format!("put [{at}] = {value:#x}"), &[]),
         Op::Screen { .. } => ("screen the triggers".into(), &[" else"]),
         Op::TestFloat { range, .. } => {

@@ -51,6 +51,8 @@ pub struct LinkOptions<'a> {
     pub(crate) tree: Option<&'a str>,
     pub(crate) observe: bool,
     pub(crate) optimize: bool,
+    /// Guards report their later tests too.
+    pub(crate) probe: bool,
 }
 
 impl Default for LinkOptions<'_> {
@@ -62,7 +64,7 @@ impl Default for LinkOptions<'_> {
 impl<'a> LinkOptions<'a> {
     /// The default tree, optimised and not observed.
     pub const fn new() -> Self {
-        Self { tree: None, observe: false, optimize: true }
+        Self { tree: None, observe: false, optimize: true, probe: false }
     }
 
     /// Agents start at this tree, not at `main` or the first tree of the file.
@@ -90,6 +92,8 @@ pub(crate) struct Code {
     pub bytecode: Bytecode,
     pub root: NodeId,
     pub is_observed: bool,
+    #[cfg(feature = "probe")]
+    pub tap: Option<crate::probe::Tap>,
 
     pub ops: Vec<Op>,
     pub cases: Vec<Case>,
@@ -247,6 +251,8 @@ impl Code {
             bytecode: bytecode.clone(),
             root,
             is_observed: options.observe,
+            #[cfg(feature = "probe")]
+            tap: None,
             ops,
             cases,
             terms,

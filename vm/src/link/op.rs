@@ -168,6 +168,8 @@ pub(crate) enum Op {
     Log { node: NodeId },
     /// Tells the observer. Only observed code has these.
     Observe { passage: Passage, node: NodeId },
+    /// Tells a probe how a running node's test came out. Only a probe's code has these.
+    Tested { passes: bool, node: NodeId },
 
     // Values.
     /// Assigns a variable, or fails if it is plain and the value is `none`.
@@ -288,6 +290,7 @@ impl Op {
             | Self::Step { .. }
             | Self::Log { .. }
             | Self::Observe { .. }
+            | Self::Tested { .. }
             | Self::Store { .. }
             | Self::Put { .. }
             | Self::Clear { .. }

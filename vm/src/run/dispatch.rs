@@ -232,6 +232,7 @@ impl<B: Dispatch<H>, H: ?Sized> Machine<'_, B, H> {
             Op::Step { node } => self.step(node),
             Op::Log { node } => self.log(node),
             Op::Observe { passage, node } => self.observe(node, passage.into()),
+            Op::Tested { passes, node } => self.tell_tested(node, passes),
             Op::Clear { at, length } => self.state.region(at..at + length).fill(0),
             Op::Add { at, amount } => {
                 self.add(at, amount);

@@ -17,12 +17,12 @@ impl<B: Dispatch<H>, H: ?Sized> Machine<'_, B, H> {
         match self.code.terms[expr.index()] {
             Term::Constant(value) => value,
             Term::Load(place) => self.state.load(place),
-            ref term => self.compute(term),
+            ref term => self.compute(expr, term),
         }
     }
 
     #[inline(never)]
-    fn compute(&mut self, term: &Term) -> Raw {
+    fn compute(&mut self, expr: ExprId, term: &Term) -> Raw {
         let (operator, operands) = match *term {
             Term::Unary(operator, a) => (operator, [self.eval(a), Raw::ZERO, Raw::ZERO]),
             Term::Binary(operator, [a, b]) => (operator, [self.eval(a), self.eval(b), Raw::ZERO]),
@@ -50,8 +50,14 @@ impl<B: Dispatch<H>, H: ?Sized> Machine<'_, B, H> {
                     random::between(kind, from, to, self.draw())
                 };
             }
-            Term::Condition(site) => return self.ask_in_expression(site).raw(),
-            Term::Query(site) => return self.query(site),
+            Term::Condition(site) => {
+                let answer = self.ask_in_expression(site).raw();
+                return self.tell_answered(expr, answer);
+            }
+            Term::Query(site) => {
+                let answer = self.query(site);
+                return self.tell_answered(expr, answer);
+            }
         };
         operator.apply(operands)
     }

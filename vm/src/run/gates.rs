@@ -14,7 +14,7 @@ use crate::value::Plain;
 impl<B: Dispatch<H>, H: ?Sized> Machine<'_, B, H> {
     #[inline(always)]
     pub(super) fn passes(&mut self, gate: &Gate) -> bool {
-        match gate.test {
+        let passes = match gate.test {
             GateTest::Fused(Fused::Word(range)) => range.passes(self.state),
             GateTest::Fused(Fused::Float(range)) => range.passes(self.state),
             GateTest::Fused(Fused::Flag { at, expect }) => self.state.flag(at) == expect,
@@ -25,7 +25,9 @@ impl<B: Dispatch<H>, H: ?Sized> Machine<'_, B, H> {
                 let limit = self.eval(limit);
                 !limit.is_none() && (self.state.word(count) as i32) < limit.get()
             }
-        }
+        };
+        self.tell_tested(gate.node, passes);
+        passes
     }
 
     /// Notes the gates of a child that has just failed.

@@ -10,6 +10,7 @@ pub(crate) mod random;
 mod ranking;
 pub(crate) mod running;
 mod slots;
+mod tell;
 
 pub(crate) use slots::cross;
 
@@ -18,7 +19,6 @@ use crate::block::{Block, CLOCK, ROOT, SKIP, WAKE};
 use crate::bytecode::NodeId;
 use crate::host::{Call, Dispatch, RunId};
 use crate::link::{Code, Pc};
-use crate::observe::{Change, Node, Observation};
 use crate::value::{Duration, Status};
 
 /// No node: every node is before it.
@@ -184,13 +184,6 @@ impl<'a, B: Dispatch<H>, H: ?Sized> Machine<'a, B, H> {
     fn call(&self, node: NodeId, is_start: bool) -> Call {
         let (now, dt) = (Duration::from_nanos(self.clock), Duration::from_nanos(self.dt));
         Call { key: self.key, now, dt, run: RunId::new(self.path, node), is_start }
-    }
-
-    #[cold]
-    fn observe(&mut self, id: NodeId, change: Change<'_>) {
-        let observation =
-            Observation { node: Node { code: self.code, id }, change, call: self.call(id, false) };
-        self.binding.observe(self.host, observation);
     }
 }
 

@@ -23,6 +23,7 @@ impl<B: Dispatch<H>, H: ?Sized> Machine<'_, B, H> {
                 NodeOp::Score | NodeOp::Weight => self.eval(module.operands_of(child)[0]),
                 _ => 1.0.raw(),
             };
+            self.tell_scored(child, key);
             let key = if key.is_none() { LEFT_OUT } else { key.get() };
             let key = match op {
                 NodeOp::PrioritySelector => key,

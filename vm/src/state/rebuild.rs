@@ -26,7 +26,7 @@ fn ensure(holds: bool) -> Verdict {
 
 impl Code {
     /// `seed` serves if the program draws random numbers and no record says how far it has got.
-    pub(super) fn rebuild(&self, records: &[Record], seed: u64) -> Verdict<Box<[u8]>> {
+    pub(crate) fn rebuild(&self, records: &[Record], seed: u64) -> Verdict<Box<[u8]>> {
         let mut state = self.initial.clone();
         self.seed(&mut state, seed);
         let mut stack = Stack::new();

@@ -62,7 +62,7 @@ impl Code {
     }
 
     /// Allocates nothing. `clock` may be ahead of the one in `state`.
-    pub(super) fn describe(&self, state: &[u8], clock: i64, tell: &mut impl FnMut(Record)) {
+    pub(crate) fn describe(&self, state: &[u8], clock: i64, tell: &mut impl FnMut(Record)) {
         let (module, layout) = (self.module(), &self.layout);
         tell(Record::Clock(clock as u64));
         if let Some(at) = layout.generator {

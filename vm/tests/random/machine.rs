@@ -242,8 +242,16 @@ impl Solo {
     }
 
     pub fn play(&mut self, frame: &Frame) -> Seen {
+        self.play_with(frame, |agent, hosts, dt| agent.tick(hosts, dt))
+    }
+
+    pub fn play_with(
+        &mut self,
+        frame: &Frame,
+        tick: impl FnOnce(&mut Agent<Leaves>, &mut Hosts, Duration) -> Status,
+    ) -> Seen {
         prepare(&mut self.agent, &frame.deeds, &self.guest, &mut self.hosts);
-        let status = self.agent.tick(&mut self.hosts, Duration::from_nanos(frame.dt));
+        let status = tick(&mut self.agent, &mut self.hosts, Duration::from_nanos(frame.dt));
         Seen { status, calls: self.hosts.0[0].world.take(), variables: variables(&self.agent) }
     }
 

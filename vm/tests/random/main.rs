@@ -3,6 +3,7 @@
 //! `BT_CASES=20` tries twenty times as many.
 
 mod crowds;
+mod format;
 mod generate;
 mod machine;
 mod model;
@@ -12,6 +13,7 @@ mod world;
 
 use std::collections::BTreeSet;
 
+use bt_vm::internal::Probe;
 use bt_vm::{Duration, Status};
 use machine::{Case, OBSERVED, OPTIMIZED, PLAIN, Solo};
 use walker::Walker;
@@ -84,4 +86,22 @@ fn the_machine_agrees_with_the_walker_however_it_is_linked() {
         "never seen running"
     );
     assert!(asleep * 20 > ticks, "only {asleep} of {ticks} ticks were slept through");
+}
+
+#[test]
+fn ticking_through_a_probe_now_and_then_changes_nothing() {
+    for case in cases(8, 600) {
+        let [mut plain, mut probed] = [OPTIMIZED; 2].map(|options| Solo::new(&case, options));
+        let probe = Probe::new(probed.agent.program(), |_| {}).unwrap();
+        for (index, frame) in case.frames.iter().enumerate() {
+            let seen = probed.play_with(frame, |agent, hosts, dt| match index % 3 {
+                0 => agent.tick(hosts, dt),
+                _ => probe.tick(agent, hosts, dt),
+            });
+            assert_eq!(
+                (seen, probed.agent.checksum()),
+                (plain.play(frame), plain.agent.checksum())
+            );
+        }
+    }
 }

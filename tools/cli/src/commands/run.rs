@@ -3,14 +3,17 @@
 use std::io::Write;
 use std::path::PathBuf;
 
+use bt_debug::internal::Tracer;
+use bt_vm::internal::NodeId;
 use bt_vm::{Duration, Status};
 
 use super::watch::Watcher;
-use crate::failure::Outcome;
+use crate::failure::{Failure, Outcome};
 use crate::files::{self, Warnings};
-use crate::scenario::{Player, ScenarioFile, Settings, Step, parse_dt};
-use crate::terminal;
-use crate::trace::{Format, Printer};
+use crate::scenario::{Player, Scenario, ScenarioFile, Settings, Step, parse_dt};
+use crate::terminal::{self, counted};
+use crate::trace::{Format, Printer, explain};
+use crate::why::{Explainer, History};
 
 /// With nothing to say how long to run, a tree that does not finish gets this many ticks.
 const DEFAULT_TICKS: u64 = 20;
@@ -40,6 +43,10 @@ pub struct Run {
     /// Keep ticking in real time, and move the running agent to the program whenever it is edited
     #[arg(long)]
     watch: bool,
+    /// Show only this tick: why what ran did, and why what came before it did not
+    #[arg(long, value_name = "TICK", value_parser = clap::value_parser!(u64).range(1..))]
+    #[arg(conflicts_with_all = ["watch", "format"])]
+    why: Option<u64>,
 }
 
 impl Run {
@@ -57,6 +64,10 @@ impl Run {
             observe: self.format == Format::Text,
         };
         let scenario = file.resolve(&self.file, &bytecode, settings)?;
+
+        if let Some(tick) = self.why {
+            return why(&scenario, tick, self.ticks);
+        }
 
         let is_open_ended = self.ticks.is_none() && !self.watch && scenario.steps.is_empty();
         let last_tick = self.ticks.unwrap_or(if is_open_ended { DEFAULT_TICKS } else { u64::MAX });
@@ -90,4 +101,29 @@ impl Run {
         }
         printer.finish(&mut player)
     }
+}
+
+/// If the scenario ends before that tick, its host goes on as it was.
+fn why(scenario: &Scenario, tick: u64, ticks: Option<u64>) -> Outcome {
+    if let Some(ticks) = ticks.filter(|&ticks| ticks < tick) {
+        return Err(Failure::Message(format!(
+            "there is no tick {tick} in a run of {}",
+            counted(ticks as usize, "tick")
+        )));
+    }
+    let (mut player, mut tracer) = (Player::new(scenario), Tracer::new(&scenario.program)?);
+    let (mut history, afterwards) =
+        (History::default(), Step { ticks: u64::MAX, ..Step::default() });
+    let mut steps = scenario.steps.iter();
+    while player.ticks < tick {
+        let step = steps.next().unwrap_or(&afterwards);
+        player.begin(step)?;
+        for _ in 0..step.ticks.min(tick - player.ticks) {
+            history.add(&player.trace(&mut tracer, step.dt.unwrap_or(scenario.dt)));
+            player.take_happenings();
+        }
+    }
+    let (module, root) =
+        (scenario.program.bytecode().module(), NodeId::new(scenario.program.root().index()));
+    Ok(explain(&mut terminal::output(), &Explainer { module, root, history: &history })?)
 }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use bt_vm::{Status, Value};
 use similar::{Algorithm, ChangeTag};
 
+use super::update::Correction;
 use super::{Fault, Happening, Path, Player};
 use crate::terminal::printable;
 
@@ -27,6 +28,13 @@ impl<T> Expected<T> {
     }
 }
 
+/// An expectation that was not met.
+pub struct Difference {
+    pub fault: Fault,
+    /// What would have met it, if anything.
+    pub(super) correction: Option<Correction>,
+}
+
 impl Expect {
     /// Whether the happenings of the whole step must be kept until its end.
     pub fn needs_happenings(&self) -> bool {
@@ -34,7 +42,7 @@ impl Expect {
     }
 
     /// Compares at the end of the step with this number.
-    pub fn differences(&self, step: usize, player: &mut Player) -> Vec<Fault> {
+    pub fn differences(&self, step: usize, player: &mut Player) -> Vec<Difference> {
         let (mut calls, mut logs) = (Vec::new(), Vec::new());
         for happening in player.take_happenings() {
             match happening {
@@ -44,15 +52,14 @@ impl Expect {
             }
         }
         let mut faults = Vec::new();
-        let mut differs = |span: &Option<Range<usize>>, what: String, help: Option<String>| {
-            faults.push(Fault {
-                help,
-                ..Fault::new(
+        let mut differs =
+            |span: &Option<Range<usize>>, what: String, help: Option<String>, correction| {
+                let fault = Fault::new(
                     span.clone(),
                     format!("step {step}, after tick {}: {what}", player.ticks),
-                )
-            });
-        };
+                );
+                faults.push(Difference { fault: Fault { help, ..fault }, correction });
+            };
 
         if let Some(Expected { value, span }) =
             self.status.as_ref().filter(|status| Some(status.value) != player.status)
@@ -60,13 +67,17 @@ impl Expect {
             let found = player
                 .status
                 .map_or("there has been no tick".into(), |status| format!("it is {status}"));
-            differs(span, format!("expected the status {value}, but {found}"), None);
+            let correction = player
+                .status
+                .map(|status| Correction::Value(Value::Enum(status.to_string().into())));
+            differs(span, format!("expected the status {value}, but {found}"), None, correction);
         }
         for (noun, expected, found) in [("calls", &self.calls, calls), ("logs", &self.logs, logs)] {
             if let Some(Expected { value, span }) =
                 expected.as_ref().filter(|expected| expected.value != found)
             {
-                differs(span, format!("the {noun} differ"), Some(difference(value, &found)));
+                let help = Some(difference(value, &found));
+                differs(span, format!("the {noun} differ"), help, Some(Correction::List(found)));
             }
         }
         for Expected { value: (path, expected), span } in &self.vars {
@@ -77,6 +88,7 @@ impl Expect {
                     span,
                     format!("expected `{path}` to be {expected}, but it is {found}"),
                     None,
+                    Some(Correction::Value(found)),
                 );
             }
         }

@@ -2,15 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
-use bt_grammar::EncodingError;
+use bt_grammar::Encoding;
 use bt_vm::{Bytecode, Duration, Program};
 use toml_edit::{Document, Item};
 
+use super::expect::Difference;
 use super::steps::StepReader;
+use super::update::corrected;
 use super::values::{self, Entry};
 use super::{Fault, Scenario, Script, Settings, link_options};
 use crate::failure::{Failure, Outcome};
-use crate::files;
+use crate::files::{self, TextFile};
 
 const DEFAULT_DT: Duration = Duration::from_millis(100);
 
@@ -19,24 +21,34 @@ const DEFAULT_DT: Duration = Duration::from_millis(100);
 pub struct ScenarioFile {
     path: PathBuf,
     text: String,
+    encoding: Encoding,
     root: Item,
 }
 
 impl ScenarioFile {
     pub fn read(path: &Path) -> Outcome<Self> {
-        let failure = |text: &str, fault: Fault| {
-            Self { path: path.into(), text: text.into(), root: Item::None }.errors(vec![fault])
-        };
-        let text = bt_grammar::decode(&files::read(path)?).map_err(|error| {
-            let at = error.before.len();
-            failure(
-                &error.before,
-                Fault::new(Some(at..at), error.to_string()).help(EncodingError::HELP),
-            )
-        })?;
-        let document = Document::parse(with_plain_spaces(&text))
-            .map_err(|error| failure(&text, syntax_fault(&text, &error)))?;
-        Ok(Self { path: path.into(), text, root: document.into_item() })
+        let TextFile { text, encoding } = TextFile::read(path)?;
+        let mut file = Self { path: path.into(), text, encoding, root: Item::None };
+        let document = Document::parse(with_plain_spaces(&file.text));
+        file.root = document
+            .map_err(|error| file.errors(vec![syntax_fault(&file.text, &error)]))?
+            .into_item();
+        Ok(file)
+    }
+
+    /// Saves the file with its expectations put right, if all of them can be.
+    pub fn update(&self, differences: Vec<Difference>) -> Outcome {
+        let (mut corrections, mut hopeless) = (Vec::new(), Vec::new());
+        for Difference { fault, correction } in differences {
+            match correction {
+                Some(correction) => corrections.push((fault.span, correction)),
+                None => hopeless.push(fault),
+            }
+        }
+        if !hopeless.is_empty() {
+            return Err(self.errors(hopeless));
+        }
+        files::write(&self.path, &self.encoding.encode(&corrected(&self.text, corrections)))
     }
 
     /// Whether a file in a folder is a scenario, as against some other tool's TOML.

@@ -2,14 +2,16 @@
 
 use std::collections::HashMap;
 
-use bt_vm::internal::{Leaf as Declared, Role};
+use bt_vm::internal::{Leaf as Declared, NodeId, NodeOp, Role};
 use bt_vm::{
-    Answer, Binding, Cause, Change, Dispatch, Leaf, Log, Node, Observation, Request, RunId, Status,
-    Unbound, Value,
+    Answer, Binding, Change, Dispatch, Leaf, Log, Observation, Request, RunId, Status, Unbound,
+    Value,
 };
 
+use super::coverage::Entered;
 use super::{Reply, Writes};
 use crate::source_map::{SourceMap, label};
+use crate::why::halt_reason;
 
 /// Binds any leaf, to be looked up by name when it is called.
 #[derive(Clone, Copy)]
@@ -22,6 +24,7 @@ pub struct Stage {
     /// For each running action, how many times it has been ticked.
     pub runs: HashMap<RunId, usize>,
     pub happenings: Vec<Happening>,
+    pub entered: Entered,
     pub source_map: SourceMap,
 }
 
@@ -89,22 +92,6 @@ impl Stage {
             }
         }
     }
-
-    fn reason(&mut self, cause: Cause, by: Option<Node<'_>>) -> String {
-        let by = by.map(|node| self.source_map.cite(node)).unwrap_or_default();
-        match cause {
-            Cause::GuardFailed => format!("{by} turned false"),
-            Cause::TakenOver => format!("{by} took over"),
-            Cause::RaisedAgain => format!("the event of {by} was raised again"),
-            Cause::TimedOut => format!("{by} ran out"),
-            Cause::Displaced => format!("an earlier child of {by} displaced it"),
-            Cause::Decided => format!("{by} was decided"),
-            Cause::Outscored => format!("it lost its place to {by}"),
-            Cause::MissingArgument => "an argument became none".into(),
-            Cause::Reloaded => "the edited program has no place for it".into(),
-            _ => "the host halted the agent".into(),
-        }
-    }
 }
 
 impl Dispatch<Stage> for Script {
@@ -164,26 +151,32 @@ impl Dispatch<Stage> for Script {
     }
 
     fn observe(&self, stage: &mut Stage, Observation { node, change, .. }: Observation<'_>) {
-        use bt_vm::internal::{NodeId, NodeOp};
         let (module, id) = (node.module(), NodeId::new(node.index()));
         let role =
             if let NodeOp::Call(leaf) = module[id].op { Some(module[leaf].role) } else { None };
         match change {
+            Change::Entered => {
+                let span = module.spans.get(id.index());
+                stage
+                    .entered
+                    .extend(span.map(|span| (module[span.file].text.as_ptr().addr(), span.start)));
+            }
             Change::Halted { cause, by } if module.children(id).next().is_none() => {
-                let why = stage.reason(cause, by);
+                let by = by.map(|by| stage.source_map.cite(module, NodeId::new(by.index())));
+                let why = halt_reason(cause.into(), &by.unwrap_or_default());
                 match stage.happenings.last_mut() {
                     Some(Happening::Call { reason, .. }) if role == Some(Role::Action) => {
                         *reason = Some(why)
                     }
                     _ => stage
                         .happenings
-                        .push(Happening::Abandoned { node: label(node), reason: why }),
+                        .push(Happening::Abandoned { node: label(module, id), reason: why }),
                 }
             }
             Change::Ended(status)
                 if role == Some(Role::Condition) || module[id].op == NodeOp::Check =>
             {
-                stage.happenings.push(Happening::Tested { node: label(node), status });
+                stage.happenings.push(Happening::Tested { node: label(module, id), status });
             }
             _ => {}
         }

@@ -1,15 +1,19 @@
 //! Scenarios: files that play the host, so that a tree can be run and tested with no game.
 
+mod coverage;
 mod expect;
 mod file;
 mod host;
 mod player;
 mod steps;
+mod update;
 mod values;
 
 use std::ops::Range;
+use std::path::PathBuf;
 
 use bt_vm::{Duration, LinkOptions, Program, Status, Value};
+pub use coverage::Coverage;
 pub use expect::Expect;
 pub use file::ScenarioFile;
 pub use host::{CallKind, Happening, Script};
@@ -31,7 +35,7 @@ impl Scenario {
     }
 }
 
-fn link_options(tree: Option<&str>, observe: bool) -> LinkOptions<'_> {
+pub fn link_options(tree: Option<&str>, observe: bool) -> LinkOptions<'_> {
     let options = LinkOptions::new().observe(observe);
     tree.map_or(options, |tree| options.tree(tree))
 }
@@ -74,7 +78,9 @@ pub enum Reply {
 pub type Writes = Vec<(String, Value)>;
 
 pub struct Attachment {
+    /// As the scenario names it.
     pub source: String,
+    pub path: PathBuf,
     pub program: Program<Script>,
     pub seed: u64,
 }

@@ -1,7 +1,9 @@
 //! Plays the steps of a scenario to an agent.
 
+use bt_debug::internal::{Frame, Tracer};
 use bt_vm::{Agent, AgentMut, AgentRef, Duration, Program, Reload, Report, Status, Value};
 
+use super::coverage::Entered;
 use super::host::Stage;
 use super::{Attachment, Happening, Path, Scenario, Script, Step};
 use crate::failure::{Failure, Outcome};
@@ -61,6 +63,19 @@ impl Player {
     pub fn tick(&mut self, dt: Duration) -> Status {
         self.ticks += 1;
         *self.status.insert(self.agent.tick(&mut self.stage, dt))
+    }
+
+    /// Ticks, and says all that happened.
+    pub fn trace(&mut self, tracer: &mut Tracer<Script>, dt: Duration) -> Frame {
+        self.ticks += 1;
+        let (status, frame) = tracer.tick(self.ticks, &mut self.agent, &mut self.stage, dt);
+        self.status = Some(status);
+        frame
+    }
+
+    /// It knows only if its programs are observed.
+    pub fn entered(&self) -> &Entered {
+        &self.stage.entered
     }
 
     pub fn reload(&mut self, reload: &Reload<Script>) -> Report {

@@ -335,6 +335,7 @@ impl<'a> StepReader<'a> {
             self.keep(program.map_err(|error| Fault::new(source.span(), error.to_string())));
         Ok(program.map(|program| Attachment {
             source: source.as_str().unwrap_or_default().into(),
+            path,
             program,
             seed,
         }))

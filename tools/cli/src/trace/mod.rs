@@ -2,8 +2,11 @@
 
 mod jsonl;
 mod text;
+mod why;
 
 use std::io::Write;
+
+pub use why::explain;
 
 use crate::failure::Outcome;
 use crate::scenario::Player;

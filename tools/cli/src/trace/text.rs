@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::io::{self, Write};
 
+use bt_debug::internal::literal;
+use bt_vm::internal::NodeId;
 use bt_vm::{Node, Status, Value};
 
 use crate::scenario::{CallKind, Happening, Player};
@@ -101,8 +103,10 @@ fn places(stack: &[Node<'_>]) -> String {
     };
     let tips = (0..stack.len()).filter(|&index| is_tip(index)).map(|index| {
         let path = std::iter::successors(Some(stack[index]), |node| node.parent());
-        let mut path: Vec<String> =
-            path.filter(|node| !["sequence", "var"].contains(&node.name())).map(label).collect();
+        let mut path: Vec<String> = path
+            .filter(|node| !["sequence", "var"].contains(&node.name()))
+            .map(|node| label(node.module(), NodeId::new(node.index())))
+            .collect();
         path.reverse();
         format!("  {FAINT}in {}{FAINT:#}\n", path.join(" › "))
     });
@@ -110,10 +114,7 @@ fn places(stack: &[Node<'_>]) -> String {
 }
 
 fn show(value: &Value) -> String {
-    match value {
-        Value::String(text) => format!("{text:?}"),
-        other => printable(&other.to_string()),
-    }
+    printable(&literal(value))
 }
 
 fn colored(status: Status) -> String {

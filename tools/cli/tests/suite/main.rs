@@ -1,6 +1,8 @@
 //! The `bt` binary, as a user runs it.
 
+mod authoring;
 mod commands;
+mod lsp;
 mod manual;
 mod scenarios;
 mod watch;

@@ -37,6 +37,7 @@ fn every_snippet_works() {
                     fs::write(folder.path().join(&program), code).unwrap();
                     let output = bt(&folder, &format!("check --deny-warnings {program}"));
                     assert_eq!(output.status, 0, "{page}: {}", output.err);
+                    assert_eq!(bt_grammar::format(code).unwrap().trim_end(), code, "{page}");
                 }
                 "toml" if code.contains("[[step]]") => {
                     let scenario = name(program.replace(".bt", ".toml"));

@@ -22,6 +22,7 @@ impl Emitter<'_> {
             true => self.body_with_duty(exits, |emitter, _| {
                 let (resume, halt) =
                     (emitter.resume(body), emitter.halt(body, Cause::GuardFailed, exits.failure));
+                let (resume, halt) = (emitter.tested(true, resume), emitter.tested(false, halt));
                 emitter.test(condition, resume, halt, halt)
             }),
             false => self.enter(body, exits.begun()),

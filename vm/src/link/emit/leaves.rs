@@ -61,7 +61,8 @@ impl Emitter<'_> {
     }
 
     pub(super) fn wait_until(&mut self, exits: Exits) -> Pc {
-        let later = self.test(self.operand(), exits.success, exits.still, exits.failure);
+        let still = self.tested(false, exits.still);
+        let later = self.test(self.operand(), exits.success, still, exits.failure);
         let running = self.suspend_here(later, exits);
         self.test(self.operand(), exits.success, running, exits.failure)
     }

@@ -263,6 +263,15 @@ impl Emitter<'_> {
         self.op(Op::Halt { cause, child }, next)
     }
 
+    /// Where the node's test on a later tick goes, by way of telling a probe.
+    fn tested(&mut self, passes: bool, next: Pc) -> Pc {
+        if self.options.probe {
+            self.op(Op::Tested { passes, node: self.node }, next)
+        } else {
+            next
+        }
+    }
+
     fn on_halt(&mut self, cleanup: Cleanup) {
         self.output.routes[self.node].cleanup = cleanup;
     }

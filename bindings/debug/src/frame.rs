@@ -1,0 +1,80 @@
+//! All that is kept of one tick. This is stored in recordings, so a field can only be added.
+
+use serde::{Deserialize, Serialize};
+
+/// One tick. A node is its index in the bytecode, and a value is written as in source.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Frame {
+    /// Which tick, from 1 at the first that was seen.
+    pub tick: u64,
+    /// The agent's clock, in nanoseconds.
+    pub clock: i64,
+    /// `success`, `failure` or `running`.
+    pub status: String,
+    /// What happened, in order.
+    pub events: Vec<Event>,
+    /// The nodes that are running afterwards, in tree order.
+    pub stack: Vec<u32>,
+    /// The blackboard afterwards, in the order declared.
+    pub variables: Vec<String>,
+    /// Each cooldown that is cooling, and each running `wait` and `timeout`, with its time left.
+    pub timers: Vec<(u32, String)>,
+}
+
+/// Something that happened to a node.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Event {
+    /// The node.
+    pub node: u32,
+    /// What.
+    pub change: Change,
+    /// What the node had to go on, such as `health = 35`; for a cooldown, its time left.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub values: String,
+}
+
+/// What happened to a node.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Change {
+    /// It was entered.
+    Entered,
+    /// It succeeded.
+    Succeeded,
+    /// It failed.
+    Failed,
+    /// It was abandoned.
+    Halted {
+        /// Why.
+        cause: Cause,
+        /// Whose doing it was, unless the host's.
+        by: Option<u32>,
+    },
+    /// It was tested without being entered, and would pass.
+    Open,
+    /// It was tested without being entered, and would not.
+    Closed,
+    /// Its score or weight was read.
+    Scored(String),
+}
+
+macro_rules! causes {
+    ($($cause:ident)*) => {
+        /// The stored form of [`bt_vm::Cause`].
+        #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+        #[serde(rename_all = "snake_case")]
+        #[allow(missing_docs, reason = "each is its namesake")]
+        pub enum Cause { $($cause,)* Host }
+
+        impl From<bt_vm::Cause> for Cause {
+            fn from(cause: bt_vm::Cause) -> Self {
+                match cause {
+                    $(bt_vm::Cause::$cause => Self::$cause,)*
+                    _ => Self::Host,
+                }
+            }
+        }
+    };
+}
+
+causes!(GuardFailed TakenOver RaisedAgain TimedOut Displaced Decided Outscored MissingArgument Reloaded);

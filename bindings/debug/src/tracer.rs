@@ -1,0 +1,165 @@
+//! Ticks an agent, and makes a frame of what happens.
+
+use std::collections::{HashMap, HashSet};
+use std::mem;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use bt_vm::internal::{ExprId, ExprOp, Glimpse, Module, NodeId, NodeOp, Probe, Sign, State};
+use bt_vm::{Agent, Binding, Dispatch, Duration, Error, Program, Status, StorageMut, Value};
+
+use crate::frame::{Change, Event, Frame};
+
+/// A node that reads more than this has the rest left out.
+const MOST_VALUES: usize = 8;
+
+/// Traces agents of one program.
+#[derive(Debug)]
+pub struct Tracer<B> {
+    probe: Probe<B>,
+    notes: Arc<Mutex<Notes>>,
+}
+
+#[derive(Debug, Default)]
+struct Notes {
+    events: Vec<Event>,
+    /// What the host has answered since the last event.
+    answers: HashMap<ExprId, Value>,
+}
+
+impl<B: Binding> Tracer<B> {
+    /// Links a second copy of the program's code.
+    pub fn new(program: &Program<B>) -> Result<Self, Error> {
+        let notes = Arc::<Mutex<Notes>>::default();
+        let shared = notes.clone();
+        let tell = move |glimpse: Glimpse<'_>| {
+            shared.lock().unwrap_or_else(PoisonError::into_inner).take_in(glimpse)
+        };
+        Ok(Self { probe: Probe::new(program, tell)?, notes })
+    }
+}
+
+impl<B> Tracer<B> {
+    /// Whether it is for this program.
+    pub fn is_of(&self, program: &Program<B>) -> bool {
+        self.probe.is_of(program)
+    }
+
+    /// Ticks the agent. The frame gets the number `tick`.
+    pub fn tick<H: ?Sized>(
+        &mut self,
+        tick: u64,
+        agent: &mut Agent<B, impl StorageMut<B>>,
+        host: &mut H,
+        dt: Duration,
+    ) -> (Status, Frame)
+    where
+        B: Dispatch<H>,
+    {
+        let take = || mem::take(&mut *self.notes.lock().unwrap_or_else(PoisonError::into_inner));
+        // A leaf that panicked may have left some.
+        take();
+        let status = self.probe.tick(agent, host, dt);
+
+        let state = State::of(agent);
+        let stack: Vec<u32> = agent.stack().iter().map(|node| node.index() as u32).collect();
+        let mut timed: Vec<NodeId> =
+            stack.iter().copied().map(NodeId).chain(state.cooldowns()).collect();
+        timed.sort_unstable();
+        timed.dedup();
+        let timers =
+            timed.into_iter().filter_map(|node| Some((node.0, state.time_left(node)?.to_string())));
+        let frame = Frame {
+            tick,
+            clock: agent.clock().as_nanos(),
+            status: status.to_string(),
+            events: take().events,
+            stack,
+            variables: agent.variables().map(|(_, value)| literal(&value)).collect(),
+            timers: timers.collect(),
+        };
+        (status, frame)
+    }
+}
+
+/// A value as it is shown: a string in quotes, and an enum value by its bare name.
+pub fn literal(value: &Value) -> String {
+    match value {
+        Value::String(text) => format!("{text:?}"),
+        other => other.to_string(),
+    }
+}
+
+impl Notes {
+    fn take_in(&mut self, Glimpse { sign, state }: Glimpse<'_>) {
+        let module = state.module();
+        let (node, change) = match sign {
+            Sign::Answered(expr, value) => {
+                self.answers.insert(expr, module.value(module[expr].kind, value));
+                return;
+            }
+            Sign::Entered(node) => (node, Change::Entered),
+            Sign::Ended(node, Status::Success) => (node, Change::Succeeded),
+            Sign::Ended(node, _) => (node, Change::Failed),
+            Sign::Halted(node, cause, by) => {
+                (node, Change::Halted { cause: cause.into(), by: by.map(|by| by.0) })
+            }
+            Sign::Tested(node, passes) => {
+                (node, if passes { Change::Open } else { Change::Closed })
+            }
+            Sign::Scored(node, score) => {
+                (node, Change::Scored(score.map_or("none".into(), |score| score.to_string())))
+            }
+        };
+        // A node reads its operands after it is entered, so what the host answered shows only now.
+        if !self.answers.is_empty()
+            && let Some(entry) = self.events.last().filter(|last| last.change == Change::Entered)
+        {
+            let values = self.values(NodeId(entry.node), state);
+            self.events.last_mut().into_iter().for_each(|entry| entry.values.clone_from(&values));
+        }
+        let values = self.values(node, state);
+        self.answers.clear();
+        self.events.push(Event { node: node.0, change, values });
+    }
+
+    fn values(&self, node: NodeId, state: State<'_>) -> String {
+        let module = state.module();
+        match module[node].op {
+            NodeOp::Cooldown(..) => {
+                return state.time_left(node).map(|left| left.to_string()).unwrap_or_default();
+            }
+            NodeOp::Limit => return state.spent(node).unwrap_or_default().to_string(),
+            // Their locals have no values yet.
+            NodeOp::Scope => return String::new(),
+            _ => {}
+        }
+        let (mut values, mut seen) = (Vec::new(), HashSet::new());
+        let mut waiting: Vec<ExprId> = module.operands_of(node).iter().rev().copied().collect();
+        while let Some(expr) = waiting.pop().filter(|_| values.len() < MOST_VALUES) {
+            if seen.insert(expr) {
+                waiting.extend(module[module[expr].operands].iter().rev());
+                values.extend(
+                    self.reading(module, expr, state).filter(|value| !values.contains(value)),
+                );
+            }
+        }
+        values.join(", ")
+    }
+
+    fn reading(&self, module: &Module, expr: ExprId, state: State<'_>) -> Option<String> {
+        match module[expr].op {
+            ExprOp::Variable(id) => {
+                Some(format!("{} = {}", module[id].name, literal(&state.variable(id))))
+            }
+            ExprOp::Ask(leaf) => {
+                let arguments = if module[leaf].parameters.is_empty() { "" } else { "…" };
+                Some(format!(
+                    "{}({arguments}) = {}",
+                    module[leaf].name,
+                    literal(self.answers.get(&expr)?)
+                ))
+            }
+            _ => None,
+        }
+    }
+}

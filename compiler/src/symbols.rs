@@ -1,0 +1,68 @@
+//! Every name that a program declares, and where each is used: for lints, glue and editors.
+
+use bt_grammar::ast::Keyword;
+use bt_vm::internal::Span;
+
+/// One declared name.
+#[derive(Debug)]
+pub struct Symbol {
+    /// In NFC.
+    pub name: String,
+    /// What it is.
+    pub sort: Sort,
+    /// The name where it is declared.
+    pub span: Span,
+    /// Its whole declaration, but for a tree's body.
+    pub whole: Span,
+    /// The type of a variable or a constant.
+    pub ty: Option<String>,
+    /// The `///` lines above a top-level declaration.
+    pub docs: String,
+    /// Its parameters and scratch variables, or its values, as indices of symbols.
+    pub members: Vec<usize>,
+    /// Where it is named.
+    pub uses: Vec<Span>,
+    /// Where a call names this parameter, which does not count as using it.
+    pub labels: Vec<Span>,
+}
+
+/// What a name stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "`noun` says it all")]
+pub enum Sort {
+    Constant,
+    Enum,
+    Variable,
+    Event,
+    Callable(Keyword),
+    EnumValue,
+    LeafParameter,
+    Scratch,
+    TreeParameter,
+    Local,
+}
+
+impl Sort {
+    /// As messages say it.
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Constant => "constant",
+            Self::Enum => "enum",
+            Self::Variable => "variable",
+            Self::Event => "event",
+            Self::Callable(keyword) => keyword.text(),
+            Self::EnumValue => "enum value",
+            Self::LeafParameter | Self::TreeParameter => "parameter",
+            Self::Scratch => "scratch variable",
+            Self::Local => "local variable",
+        }
+    }
+
+    /// Whether it is declared outside any other declaration.
+    pub fn is_top_level(self) -> bool {
+        matches!(
+            self,
+            Self::Constant | Self::Enum | Self::Variable | Self::Event | Self::Callable(_)
+        )
+    }
+}

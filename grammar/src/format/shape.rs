@@ -1,0 +1,177 @@
+//! Groups a file's tokens and comments by their brackets, and into statements.
+
+use std::collections::HashSet;
+use std::iter::Peekable;
+use std::vec;
+
+use crate::ast::{DeclarationKind, Span};
+use crate::{Lines, Parsed, Token};
+
+/// A declaration, a node, or an item of a list, with the comments before it and after it.
+#[derive(Default)]
+pub(super) struct Statement<'a> {
+    pub pieces: Vec<Piece<'a>>,
+    /// It was on one line, which a comment allows a warning on.
+    pub is_pinned: bool,
+}
+
+pub(super) struct Piece<'a> {
+    pub kind: PieceKind<'a>,
+    /// How many line ends came before it.
+    pub gap: usize,
+    pub span: Span,
+}
+
+pub(super) enum PieceKind<'a> {
+    Token(Token<'a>, &'a str),
+    Comment(&'a str),
+    Group(Group<'a>),
+}
+
+pub(super) struct Group<'a> {
+    pub sort: Sort,
+    /// Comments on the line of the opening bracket.
+    pub opening: Vec<Piece<'a>>,
+    /// The last may be only comments.
+    pub statements: Vec<Statement<'a>>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Sort {
+    Block,
+    /// The block of a tree.
+    Body,
+    /// The values of an enum.
+    Values,
+    /// Arguments or parameters.
+    List,
+    /// Brackets in an expression.
+    Brackets,
+}
+
+impl Piece<'_> {
+    pub fn is_comment(&self) -> bool {
+        matches!(self.kind, PieceKind::Comment(_))
+    }
+}
+
+pub(super) fn shape<'a>(text: &'a str, parsed: &Parsed<'a>) -> Vec<Statement<'a>> {
+    let tokens = parsed.tokens.iter().map(|lexeme| (lexeme.span, Some(lexeme.token)));
+    let mut all: Vec<_> =
+        tokens.chain(parsed.file.comments.iter().map(|&span| (span, None))).collect();
+    all.sort_by_key(|&(span, _)| span);
+
+    let mut shaper = Shaper {
+        text,
+        lines: Lines::new(text),
+        input: all.into_iter().peekable(),
+        starts: HashSet::new(),
+        block: Sort::Block,
+        end: 0,
+    };
+    for declaration in parsed.file.declarations {
+        shaper.starts.insert(declaration.span.start);
+        if let DeclarationKind::Callable(callable) = declaration.kind {
+            callable.block.iter().for_each(|block| {
+                block.walk(&mut |node, _| _ = shaper.starts.insert(node.span.start))
+            });
+        }
+    }
+    shaper.statements(None)
+}
+
+struct Shaper<'a> {
+    text: &'a str,
+    lines: Lines,
+    /// A comment has no token.
+    input: Peekable<vec::IntoIter<(Span, Option<Token<'a>>)>>,
+    /// Where each declaration and node begins.
+    starts: HashSet<u32>,
+    /// What the current declaration's braces are.
+    block: Sort,
+    /// Of the last token or comment.
+    end: u32,
+}
+
+impl<'a> Shaper<'a> {
+    fn gap_before(&self, span: Span) -> usize {
+        self.lines.line(span.start) - self.lines.line(self.end)
+    }
+
+    /// Reads to the end of a group, or for `None` of the file. Separators are left out.
+    fn statements(&mut self, within: Option<Sort>) -> Vec<Statement<'a>> {
+        let (mut statements, mut current) = (Vec::new(), Vec::<Piece<'a>>::new());
+        let (mut follows_comma, mut follows_name) = (false, false);
+        while let Some((span, token)) = self.input.next() {
+            let (gap, text) = (self.gap_before(span), &self.text[span.range()]);
+            self.end = span.end;
+            if let Some(token) =
+                token.filter(|_| follows_comma || self.starts.contains(&span.start))
+            {
+                self.end_statement(&mut statements, &mut current, gap);
+                if within.is_none() {
+                    self.block = match token {
+                        Token::Tree => Sort::Body,
+                        Token::Enum => Sort::Values,
+                        _ => Sort::Block,
+                    };
+                }
+            }
+            follows_comma = token.map_or(follows_comma, |token| token == Token::Comma);
+            let brackets = if follows_name { Sort::List } else { Sort::Brackets };
+            follows_name =
+                token.map_or(follows_name, |token| token.is_name() || token == Token::If);
+            let kind = match token {
+                None => PieceKind::Comment(text.trim_end()),
+                Some(Token::CloseParen | Token::CloseBrace) => break,
+                Some(Token::Comma | Token::Semicolon) => continue,
+                Some(Token::OpenParen) => self.group(brackets),
+                Some(Token::OpenBrace) => {
+                    self.group(if within.is_none() { self.block } else { Sort::Block })
+                }
+                Some(token) => PieceKind::Token(token, text),
+            };
+            current.push(Piece { kind, gap, span: Span::new(span.start, self.end) });
+        }
+        self.end_statement(&mut statements, &mut current, 1);
+        statements
+            .extend((!current.is_empty()).then(|| Statement { pieces: current, is_pinned: false }));
+        statements
+    }
+
+    /// Leaves in `current` the comments that go with what comes next, `gap` lines further on.
+    fn end_statement(
+        &self,
+        statements: &mut Vec<Statement<'a>>,
+        current: &mut Vec<Piece<'a>>,
+        gap: usize,
+    ) {
+        let Some(last) = current.iter().rposition(|piece| !piece.is_comment()) else { return };
+        let first_below = current[last + 1..].iter().position(|comment| comment.gap > 0);
+        let trailing = first_below.unwrap_or(if gap > 0 { current.len() - last - 1 } else { 0 });
+        let next = current.split_off(last + 1 + trailing);
+        let pieces = std::mem::replace(current, next);
+
+        let first = pieces.iter().position(|piece| !piece.is_comment()).unwrap_or(last);
+        let is_one_line =
+            self.lines.line(pieces[first].span.start) == self.lines.line(pieces[last].span.end);
+        let is_directive = |piece: &Piece<'_>| matches!(piece.kind, PieceKind::Comment(text) if text.trim_start_matches(['/', ' ']).starts_with("bt:"));
+        statements
+            .push(Statement { is_pinned: is_one_line && pieces.iter().any(is_directive), pieces });
+    }
+
+    fn group(&mut self, sort: Sort) -> PieceKind<'a> {
+        let mut statements = self.statements(Some(sort));
+        let mut opening = Vec::new();
+        if let Some(Statement { pieces, .. }) = statements.first_mut() {
+            let count =
+                pieces.iter().take_while(|piece| piece.is_comment() && piece.gap == 0).count();
+            // Those before code on the same line are about that code.
+            if pieces.get(count).is_none_or(|next| next.gap > 0) {
+                opening = pieces.drain(..count).collect();
+            }
+        }
+        statements.retain(|statement| !statement.pieces.is_empty());
+        PieceKind::Group(Group { sort, opening, statements })
+    }
+}

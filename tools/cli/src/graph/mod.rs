@@ -1,0 +1,9 @@
+//! A tree as it is drawn, and its pictures.
+
+mod outline;
+mod plain;
+mod svg;
+
+pub use outline::{Outline, Sort};
+pub use plain::{dot, mermaid, text};
+pub use svg::svg;

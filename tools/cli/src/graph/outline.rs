@@ -1,0 +1,128 @@
+//! The boxes of a tree: its nodes as they were written, with every call expanded.
+//!
+//! The sequence that a block of several nodes stands for has no box, locals are the first child of
+//! their block, and an `else` is the last child of its `if`.
+
+use bt_vm::Program;
+use bt_vm::internal::{Module, NodeId, NodeOp, Role};
+use serde::Serialize;
+
+use crate::source_map::{head, label};
+
+pub struct Outline {
+    /// In tree order.
+    pub items: Vec<Item>,
+}
+
+pub struct Item {
+    /// For an `else`, the node that it holds.
+    pub node: NodeId,
+    pub label: String,
+    pub sort: Sort,
+    pub parent: Option<usize>,
+    pub children: Vec<usize>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Sort {
+    Tree,
+    Composite,
+    /// A decorator that decides whether its body runs.
+    Gate,
+    Decorator,
+    Else,
+    Action,
+    Condition,
+    /// Any other built-in leaf, an assignment, or locals.
+    Leaf,
+}
+
+impl Outline {
+    pub fn of<B>(program: &Program<B>) -> Self {
+        let (module, root) = (program.bytecode().module(), NodeId::new(program.root().index()));
+        let mut outline = Self { items: Vec::new() };
+        // The nodes above the current one, each with the box that its children go in.
+        let mut above: Vec<(NodeId, usize)> = Vec::new();
+        let mut locals = None;
+        for node in module.subtree(root) {
+            while above.pop_if(|(ancestor, _)| module[*ancestor].end <= node).is_some() {}
+            let Some(&(parent, mut holder)) = above.last() else {
+                above.push((
+                    node,
+                    outline.add(None, node, program.root().name().into(), Sort::Tree),
+                ));
+                continue;
+            };
+            let mut text = label(module, node);
+            if module[parent].op == NodeOp::If && node != parent.body() {
+                match is_else_if(module, node) {
+                    true => text.insert_str(0, "else "),
+                    false => holder = outline.add(Some(holder), node, "else".into(), Sort::Else),
+                }
+            }
+            match module[node].op {
+                NodeOp::Sequence if head(module, node) == Some("{") => {}
+                // The locals of a composite lie above it in the bytecode, but are written inside it.
+                NodeOp::Scope
+                    if module.spans.get(node.index()) > module.spans.get(node.body().index()) =>
+                {
+                    locals = Some((node, text));
+                }
+                NodeOp::Scope => _ = outline.add(Some(holder), node, text, Sort::Leaf),
+                _ => {
+                    holder = outline.add(Some(holder), node, text, sort(module, node));
+                    locals
+                        .take()
+                        .map(|(scope, text)| outline.add(Some(holder), scope, text, Sort::Leaf));
+                }
+            }
+            above.push((node, holder));
+        }
+        outline
+    }
+
+    fn add(&mut self, parent: Option<usize>, node: NodeId, label: String, sort: Sort) -> usize {
+        let index = self.items.len();
+        parent.into_iter().for_each(|parent| self.items[parent].children.push(index));
+        self.items.push(Item { node, label, sort, parent, children: Vec::new() });
+        index
+    }
+}
+
+fn is_else_if(module: &Module, node: NodeId) -> bool {
+    let before =
+        module.spans.get(node.index()).map(|span| &module[span.file].text[..span.start as usize]);
+    module[node].op == NodeOp::If && before.is_none_or(|before| before.trim_end().ends_with("else"))
+}
+
+fn sort(module: &Module, node: NodeId) -> Sort {
+    match module[node].op {
+        NodeOp::Tree(_) => Sort::Tree,
+        NodeOp::Call(leaf) if module[leaf].role == Role::Condition => Sort::Condition,
+        NodeOp::Call(_) => Sort::Action,
+        NodeOp::Check | NodeOp::WaitUntil => Sort::Condition,
+        _ if module[node].end == node.body() => Sort::Leaf,
+        NodeOp::When(_) | NodeOp::On(_) | NodeOp::If | NodeOp::Cooldown(..) | NodeOp::Limit => {
+            Sort::Gate
+        }
+        NodeOp::Sequence | NodeOp::Selector => Sort::Composite,
+        op if op.is_fork() || op.is_ranked() => Sort::Composite,
+        _ => Sort::Decorator,
+    }
+}
+
+impl Sort {
+    /// The colours of a box and of its outline.
+    pub fn colors(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Tree => ("#e2e8f0", "#475569"),
+            Self::Composite => ("#dbeafe", "#2563eb"),
+            Self::Gate | Self::Else => ("#fef3c7", "#d97706"),
+            Self::Decorator => ("#ede9fe", "#7c3aed"),
+            Self::Action => ("#d1fae5", "#059669"),
+            Self::Condition => ("#fffbeb", "#d97706"),
+            Self::Leaf => ("#ffffff", "#94a3b8"),
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! One compiled program, and how to get from places in its files to its symbols and back.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use bt_compiler::internal::{self, Symbol};
+use bt_compiler::{Compilation, Compiler};
+use bt_vm::internal::{FileId, Span};
+use lsp_types::{Location, TextDocumentPositionParams};
+
+use super::document::{Document, path_of};
+use super::workspace::{Buffers, key};
+use super::{Answer, Workspace};
+
+pub struct Analysis {
+    pub compilation: Compilation,
+    /// By id.
+    pub files: Vec<(PathBuf, Document)>,
+    /// Those, and the imports that could not be read.
+    looked_for: Vec<PathBuf>,
+}
+
+impl Analysis {
+    pub fn new(main: &Path, buffers: &Buffers) -> Self {
+        let compilation = Compiler::new().compile(main, buffers);
+        let files = internal::sources(&compilation)
+            .map(|(path, text)| (key(path), Document::new(text.clone())));
+        Self {
+            files: files.collect(),
+            looked_for: compilation.files().map(key).collect(),
+            compilation,
+        }
+    }
+
+    pub fn depends_on(&self, path: &Path) -> bool {
+        self.looked_for.iter().any(|file| file == path)
+    }
+
+    pub fn file(&self, path: &Path) -> Option<FileId> {
+        self.files.iter().position(|(file, _)| file == path).map(FileId::new)
+    }
+
+    pub fn symbols(&self) -> &[Symbol] {
+        internal::symbols(&self.compilation)
+    }
+
+    pub fn top_level(&self, name: &str) -> Option<&Symbol> {
+        self.symbols().iter().find(|symbol| symbol.sort.is_top_level() && symbol.name == name)
+    }
+
+    pub fn members<'a>(&'a self, owner: &'a Symbol) -> impl Iterator<Item = &'a Symbol> + Clone {
+        owner.members.iter().map(|&member| &self.symbols()[member])
+    }
+
+    /// The symbol that is declared or named at an offset, and the name there.
+    pub fn symbol_at(&self, path: &Path, offset: u32) -> Option<(&Symbol, Span)> {
+        let file = self.file(path)?;
+        self.symbols().iter().find_map(|symbol| {
+            let span = mentions(symbol)
+                .find(|span| span.file == file && (span.start..=span.end).contains(&offset))?;
+            Some((symbol, span))
+        })
+    }
+
+    pub fn text(&self, span: Span) -> &str {
+        &self.files[span.file.index()].1.text[span.start as usize..span.end as usize]
+    }
+
+    pub fn location(&self, workspace: &Workspace, span: Span) -> Option<Location> {
+        let (path, document) = &self.files[span.file.index()];
+        Some(Location::new(workspace.uri(path)?, document.range(span.start, span.end)))
+    }
+
+    /// The span of a place that a diagnostic names.
+    pub fn span(&self, at: bt_compiler::Location<'_>) -> Option<Span> {
+        let file = FileId::new(
+            internal::sources(&self.compilation).position(|(path, _)| path == at.path)?,
+        );
+        let document = &self.files[file.index()].1;
+        let (start, end) = (
+            document.offset_of_column(at.line, at.column),
+            document.offset_of_column(at.end_line, at.end_column),
+        );
+        Some(Span { file, start, end })
+    }
+}
+
+/// Every place where a symbol's name stands, its declaration first.
+pub fn mentions(symbol: &Symbol) -> impl Iterator<Item = Span> {
+    [&symbol.span].into_iter().chain(&symbol.uses).chain(&symbol.labels).copied()
+}
+
+/// Where a request is about.
+pub struct Cursor {
+    pub path: PathBuf,
+    pub document: Document,
+    pub offset: u32,
+    /// The first of the programs that the file is part of.
+    pub program: Rc<Analysis>,
+}
+
+impl Cursor {
+    pub fn new(workspace: &mut Workspace, at: &TextDocumentPositionParams) -> Answer<Self> {
+        let (path, document) = (
+            key(&path_of(&at.text_document.uri)),
+            workspace.buffer(&at.text_document.uri)?.document.clone(),
+        );
+        let program = workspace.programs(&path).swap_remove(0);
+        Ok(Self { offset: document.offset(at.position), path, document, program })
+    }
+
+    pub fn symbol(&self) -> Option<(&Symbol, Span)> {
+        self.program.symbol_at(&self.path, self.offset)
+    }
+}

@@ -1,0 +1,36 @@
+//! One tick, explained for people.
+
+use std::io::{self, Write};
+
+use bt_vm::Duration;
+
+use crate::source_map::SourceMap;
+use crate::terminal::{BAD, BUSY, FAINT, GOOD, STRONG, printable};
+use crate::why::{Explainer, State};
+
+pub fn explain(out: &mut impl Write, explainer: &Explainer<'_>) -> io::Result<()> {
+    let (frame, mut source_map) = (&explainer.history.frame, SourceMap::default());
+    writeln!(
+        out,
+        "{STRONG}tick {}{STRONG:#} at {}: {}",
+        frame.tick,
+        Duration::from_nanos(frame.clock),
+        frame.status
+    )?;
+    for line in explainer.tick() {
+        let (mark, style) = match line.state {
+            State::Running => ('▶', BUSY),
+            State::Succeeded => ('✓', GOOD),
+            State::Failed => ('✗', BAD),
+            State::Halted => ('■', BAD),
+            State::Cooling => ('⧗', BUSY),
+            State::Idle => ('·', FAINT),
+        };
+        write!(out, "{}{style}{mark}{style:#} {}", "  ".repeat(line.depth), printable(&line.text))?;
+        match source_map.locate(explainer.module, line.node as usize) {
+            Some((place, _)) => writeln!(out, "  {FAINT}{place}{FAINT:#}")?,
+            None => writeln!(out)?,
+        }
+    }
+    out.flush()
+}

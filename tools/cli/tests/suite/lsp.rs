@@ -1,0 +1,327 @@
+//! `bt lsp`, by its protocol. `tools/nvim` tests it through a real editor.
+//!
+//! In a text, `‸` marks the cursor.
+
+use std::collections::HashMap;
+use std::io::BufReader;
+use std::process::{Child, ChildStdout, Stdio};
+
+use lsp_server::{Message, Notification, Request};
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use crate::{command, folder};
+
+const LEAVES: &str = "/// Runs after someone.\naction chase(who: handle, speed: float = 3)\ncondition sees()\n\
+    enum Mood { calm, angry }\nevent hit\n";
+
+struct Editor {
+    folder: TempDir,
+    server: Child,
+    output: BufReader<ChildStdout>,
+    version: i32,
+    diagnostics: HashMap<String, Value>,
+}
+
+impl Editor {
+    fn new(files: &[(&str, &str)]) -> Self {
+        let folder = folder(files);
+        let mut server = command(folder.path(), "lsp")
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let output = BufReader::new(server.stdout.take().unwrap());
+        let mut editor = Self { folder, server, output, version: 0, diagnostics: HashMap::new() };
+        editor
+            .request("initialize", json!({ "capabilities": {}, "rootUri": editor.uri("") }))
+            .unwrap();
+        editor.notify("initialized", json!({}));
+        editor
+    }
+
+    fn uri(&self, name: &str) -> String {
+        format!(
+            "file://{}/{}",
+            self.folder.path().canonicalize().unwrap().display(),
+            name.replace(' ', "%20")
+        )
+    }
+
+    fn notify(&mut self, method: &str, parameters: Value) {
+        Message::from(Notification::new(method.into(), parameters))
+            .write(self.server.stdin.as_mut().unwrap())
+            .unwrap();
+    }
+
+    fn request(&mut self, method: &str, parameters: Value) -> Result<Value, String> {
+        Message::from(Request::new(1.into(), method.into(), parameters))
+            .write(self.server.stdin.as_mut().unwrap())
+            .unwrap();
+        loop {
+            let response = serde_json::to_value(self.read()).unwrap();
+            if let Some(message) = response["error"]["message"].as_str() {
+                return Err(message.into());
+            } else if response["id"] == 1 {
+                return Ok(response["result"].clone());
+            }
+        }
+    }
+
+    fn read(&mut self) -> Message {
+        let message = Message::read(&mut self.output).unwrap().expect("the server has stopped");
+        if let Message::Notification(Notification { params, .. }) = &message {
+            self.diagnostics.insert(params["uri"].as_str().unwrap().into(), params.clone());
+        }
+        message
+    }
+
+    /// Puts text in a buffer, waits for its diagnostics, and gives the cursor's place.
+    fn edit(&mut self, name: &str, text: &str) -> Value {
+        let (uri, before) = (self.uri(name), text.split('‸').next().unwrap());
+        self.version += 1;
+        let document = json!({ "uri": uri, "languageId": "bt", "version": self.version, "text": text.replace('‸', "") });
+        match self.diagnostics.get(&uri).is_some_and(|published| published["version"].is_number()) {
+            true => self.notify(
+                "textDocument/didChange",
+                json!({ "textDocument": document, "contentChanges": [document] }),
+            ),
+            false => self.notify("textDocument/didOpen", json!({ "textDocument": document })),
+        }
+        while self
+            .diagnostics
+            .get(&uri)
+            .is_none_or(|published| published["version"] != self.version)
+        {
+            self.read();
+        }
+        self.request("$/flush", Value::Null).unwrap_err();
+        let position = json!({ "line": before.matches('\n').count(), "character": before.rsplit('\n').next().unwrap().encode_utf16().count() });
+        let context = json!({ "includeDeclaration": true, "diagnostics": [] });
+        json!({ "textDocument": { "uri": uri }, "position": position, "range": { "start": position, "end": position }, "context": context })
+    }
+
+    fn ask(&mut self, what: &str, text: &str) -> Value {
+        let mut at = self.edit("main.bt", text);
+        if ["completion", "signatureHelp"].contains(&what) {
+            at["context"].take();
+        }
+        self.request(&format!("textDocument/{what}"), at).unwrap()
+    }
+
+    fn messages(&self, name: &str) -> Vec<&str> {
+        let diagnostics = self.diagnostics[&self.uri(name)]["diagnostics"].as_array().unwrap();
+        diagnostics
+            .iter()
+            .map(|diagnostic| diagnostic["message"].as_str().unwrap().lines().next().unwrap())
+            .collect()
+    }
+}
+
+impl Drop for Editor {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            return self.server.kill().unwrap();
+        }
+        self.request("shutdown", Value::Null).unwrap();
+        self.notify("exit", Value::Null);
+        assert!(self.server.wait().unwrap().success());
+    }
+}
+
+fn place(range: &Value) -> String {
+    format!(
+        "{}:{}-{}",
+        range["start"]["line"], range["start"]["character"], range["end"]["character"]
+    )
+}
+
+fn each<'a>(list: &'a Value, key: &str) -> Vec<&'a str> {
+    list.as_array().unwrap().iter().map(|item| item[key].as_str().unwrap()).collect()
+}
+
+#[test]
+fn diagnostics_follow_unsaved_buffers_across_imports() {
+    let mut editor = Editor::new(&[("my lib/leaves.bt", LEAVES)]);
+    editor.edit(
+        "main.bt",
+        "import \"my lib/leaves.bt\"\r\nvar x: int\r\ntree main { log(\"体😀\", x) sees() rest() }",
+    );
+    assert_eq!(editor.messages("main.bt"), ["unknown leaf `rest`"]);
+    assert_eq!(
+        place(&editor.diagnostics[&editor.uri("main.bt")]["diagnostics"][0]["range"]),
+        "2:33-37"
+    );
+
+    // It names a variable of its importer.
+    editor.edit("my lib/leaves.bt", &format!("{LEAVES} tree rest {{ x = 1 }}"));
+    assert_eq!([editor.messages("main.bt"), editor.messages("my lib/leaves.bt")], [[""; 0]; 2]);
+    editor.notify(
+        "textDocument/didClose",
+        json!({ "textDocument": { "uri": editor.uri("my lib/leaves.bt") } }),
+    );
+    while editor.messages("main.bt").is_empty() {
+        editor.read();
+    }
+}
+
+#[test]
+fn completion_knows_what_fits_in_a_half_typed_file() {
+    let mut editor = Editor::new(&[("leaves.bt", LEAVES)]);
+    for (typed, offered, not_offered) in [
+        ("‸", "action tree", "selector chase"),
+        ("var y: ‸", "float Mood", "health"),
+        ("action a(b: int, c: fl‸", "float", "health"),
+        ("tree t { sel‸", "selector chase sees health", "true hit"),
+        ("tree t { wait(1s) reactive ‸ }", "sequence parallel", "wait"),
+        (
+            "tree t(p: int) { repeat { var gone = 1 a() } var here = 2 when(‸",
+            "p here health sees min abort:",
+            "gone chase selector",
+        ),
+        ("tree t { when(sees(), abort: ‸) }", "self lower", "health"),
+        ("tree t { cooldown(1s, f‸", "from: timer: end", "selector"),
+        ("tree t { chase(none, ‸ }", "speed: health", "hit"),
+        ("tree t { on(‸", "hit", "health"),
+        ("tree t { finally(‸", "chase health", "min"),
+        ("tree t { log(\"😀\") check(Mood.‸", "calm angry", "x"),
+        ("tree t { health = ‸", "health random", "selector"),
+        ("tree t { // ‸", "", "selector"),
+        ("tree ‸", "", "tree"),
+    ] {
+        let items =
+            editor.ask("completion", &format!("import \"leaves.bt\"\nvar health = 1.5\n{typed}"));
+        let labels = each(&items, "label");
+        assert!(
+            offered.split_whitespace().all(|label| labels.contains(&label)),
+            "{typed}: {labels:?}"
+        );
+        assert!(
+            !not_offered.split_whitespace().any(|label| labels.contains(&label)),
+            "{typed}: {labels:?}"
+        );
+    }
+}
+
+#[test]
+fn hover_and_signature_help_explain() {
+    let mut editor = Editor::new(&[("leaves.bt", LEAVES)]);
+    for (body, expected) in [
+        ("ch‸ase(none)", "action chase(who: handle, speed: float = 3)\n```\nRuns after someone."),
+        ("rea‸ctive selector { sees() }", "A selector that starts from its first child"),
+        ("reactive sel‸ector { sees() }", "A selector that starts from its first child"),
+        ("wait(ran‸dom(1s, 2s))", "both ends included"),
+        ("var 体力 = 1.5 log(\"😀\", 体‸力)", "var 体力: float"),
+    ] {
+        let hover = editor.ask("hover", &format!("import \"leaves.bt\" tree main {{ {body} }}"));
+        assert!(hover["contents"]["value"].as_str().unwrap().contains(expected), "{hover}");
+    }
+    for (body, label, active) in [
+        ("chase(none, (1 + ‸", "chase(who: handle, speed: float = 3)", 1),
+        ("cooldown(min(1s, 2s), wait: ‸", "cooldown(duration, from, wait, timer)", 2),
+        ("utility selector(‸", "utility selector(hysteresis)", 0),
+    ] {
+        let help =
+            editor.ask("signatureHelp", &format!("import \"leaves.bt\" tree main {{ {body}"));
+        assert_eq!(
+            (&help["signatures"][0]["label"], &help["activeParameter"]),
+            (&json!(label), &json!(active))
+        );
+    }
+}
+
+#[test]
+fn names_are_found_and_renamed_in_every_program_that_has_them() {
+    let other = "import \"../leaves.bt\"\ntree main { chase(who: none, speed: 1) }";
+    let mut editor = Editor::new(&[("leaves.bt", LEAVES), ("far/other.bt", other)]);
+    let text = "import \"leaves.bt\"\nvar h: handle\nvar k: int\ntree main { var n = 1 log(\"体😀\", n, k) chase(h, sp‸eed: 2) }";
+    let definition = editor.ask("definition", text);
+    assert_eq!(
+        (&definition["uri"], place(&definition["range"])),
+        (&json!(editor.uri("leaves.bt")), "1:26-31".into())
+    );
+    let references = editor.ask("references", text);
+    let places: Vec<String> =
+        references.as_array().unwrap().iter().map(|found| place(&found["range"])).collect();
+    assert_eq!(places, ["1:29-34", "1:26-31", "3:48-53"]);
+
+    let mut rename = |text: &str, name: &str| {
+        let mut at = editor.edit("main.bt", text);
+        at["newName"] = name.into();
+        editor
+            .request("textDocument/rename", at)
+            .map(|edit| edit["changes"].as_object().unwrap().len())
+    };
+    assert_eq!(rename(text, "pace"), Ok(3));
+    assert!(rename(text, "who").unwrap_err().contains("clash"));
+    assert!(rename(text, "a b").unwrap_err().contains("not a name"));
+    // This would compile, but mean something else.
+    assert!(
+        rename(&text.replace('‸', "").replace("var n", "var ‸n"), "k")
+            .unwrap_err()
+            .contains("clash")
+    );
+    assert!(rename(&text.replace("log", "lgo"), "pace").unwrap_err().contains("mend the errors"));
+    assert_eq!(editor.ask("definition", "import \"lea‸ves.bt\"")["uri"], editor.uri("leaves.bt"));
+}
+
+#[test]
+fn there_are_an_outline_formatting_and_quick_fixes() {
+    let mut editor = Editor::new(&[]);
+    assert_eq!(
+        each(&editor.ask("documentSymbol", &format!("{LEAVES}tree main {{")), "name"),
+        ["chase", "sees", "Mood", "hit", "main"]
+    );
+
+    let mut at = editor.edit("main.bt", "event a\r\nevent   b\r\n");
+    at["options"] = json!({ "tabSize": 2, "insertSpaces": false });
+    let edits = editor.request("textDocument/formatting", at).unwrap();
+    assert_eq!(
+        (each(&edits, "newText"), &edits[0]["range"]["start"]["line"]),
+        (vec!["event b\r\n"], &json!(1))
+    );
+
+    let fixes = editor.ask("codeAction", "var foe: handle?\naction walk() // on foot\nvar n: int\ntree main { wal‸c(foe, ref n, pace: 1.5) }");
+    let head = "walc(foe: handle, ref n: int, pace: float)";
+    assert_eq!(
+        each(&fixes, "title"),
+        [
+            "Change to `walk`".into(),
+            format!("Declare `action {head}`"),
+            format!("Declare `condition {head}`")
+        ]
+    );
+    let edit = &fixes[1]["edit"]["changes"][editor.uri("main.bt")][0];
+    assert_eq!(
+        (place(&edit["range"]), &edit["newText"]),
+        ("1:24-24".into(), &json!(format!("\naction {head}")))
+    );
+}
+
+#[test]
+fn no_request_at_any_place_in_any_part_of_a_file_stops_the_server() {
+    let source = include_str!("../../../../bindings/conformance/awkward.bt");
+    let mut editor = Editor::new(&[]);
+    for (cut, _) in source.char_indices().step_by(5) {
+        let mut at = editor.edit("main.bt", &source[..cut]);
+        at["options"] = json!({ "tabSize": 4, "insertSpaces": true });
+        at["position"]["character"] =
+            (at["position"]["character"].as_u64().unwrap() * (cut as u64 % 4) / 2).into();
+        for what in [
+            "hover",
+            "definition",
+            "references",
+            "codeAction",
+            "documentSymbol",
+            "formatting",
+            "prepareRename",
+        ] {
+            editor.request(&format!("textDocument/{what}"), at.clone()).unwrap();
+        }
+        at["context"].take();
+        for what in ["completion", "signatureHelp"] {
+            editor.request(&format!("textDocument/{what}"), at.clone()).unwrap();
+        }
+    }
+    assert!(editor.request("textDocument/hover", json!({})).unwrap_err().contains("missing field"));
+}
