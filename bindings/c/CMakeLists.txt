@@ -4,6 +4,7 @@ cmake_minimum_required(VERSION 3.20)
 project(bt LANGUAGES C)
 
 option(BT_COMPILER "Let the library compile .bt source at run time" ON)
+option(BT_DEBUG "Let bt ui attach to the game, and record agents" OFF)
 set(BT_PROFILE release CACHE STRING "The cargo profile that the library is built with")
 set(BT_TARGET_DIR "${CMAKE_CURRENT_BINARY_DIR}/cargo" CACHE PATH "Where cargo builds")
 
@@ -21,7 +22,8 @@ set(shared "${folder}/${CMAKE_SHARED_LIBRARY_PREFIX}bt_c${CMAKE_SHARED_LIBRARY_S
 # Cargo knows what has changed, so it is asked on every build.
 add_custom_target(bt_cargo
     COMMAND "${BT_CARGO}" build --locked --profile "${BT_PROFILE}" --target-dir "${BT_TARGET_DIR}"
-            --package bt-c --no-default-features "--features=$<$<BOOL:${BT_COMPILER}>:compiler>"
+            --package bt-c --no-default-features
+            "--features=$<$<BOOL:${BT_COMPILER}>:compiler>,$<$<BOOL:${BT_DEBUG}>:debug>"
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
     BYPRODUCTS "${static}" "${shared}"
     USES_TERMINAL VERBATIM)
@@ -32,6 +34,7 @@ foreach(sort static shared)
     add_dependencies(bt::${sort} bt_cargo)
     set_target_properties(bt::${sort} PROPERTIES
         IMPORTED_LOCATION "${${sort}}"
+        INTERFACE_COMPILE_DEFINITIONS "$<$<BOOL:${BT_DEBUG}>:BT_DEBUG>"
         INTERFACE_INCLUDE_DIRECTORIES "${CMAKE_CURRENT_SOURCE_DIR}/include")
 endforeach()
 set_target_properties(bt::shared PROPERTIES IMPORTED_NO_SONAME ON IMPORTED_IMPLIB "${shared}.lib")

@@ -149,7 +149,7 @@ pub mod internal {
     use std::sync::Arc;
 
     pub use crate::check::builtins::{
-        ABORT_MODES, BuiltIn, COOLDOWN_STARTS, FUNCTIONS, Function, NODES, Shape,
+        ABORT_MODES, ABOUT_IF, BuiltIn, COOLDOWN_STARTS, FUNCTIONS, Function, NODES, Shape,
     };
     pub use crate::diagnostic::in_file;
     pub use crate::suggest::did_you_mean;

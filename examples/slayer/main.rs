@@ -104,17 +104,34 @@ impl slayer::Host for World {
     }
 }
 
-fn main() -> Result<(), bt_vm::Error> {
+fn main() -> Result<(), Box<dyn std::error::Error>> {
     let enemies = [([20.0, 1.0], 3), ([27.0, 9.0], 2), ([9.0, 11.0], 3)]
         .map(|(position, health)| Enemy { position, health });
     let mut world = World { position: WAYPOINTS[0], next_waypoint: 1, enemies: enemies.into() };
     let mut agent = slayer::Agent::new(&slayer::program()?, 1);
+
+    #[cfg(feature = "debug")]
+    let mut debugger = {
+        let debugger = bt_debug::Debugger::listen("127.0.0.1:0")?;
+        debugger
+            .address()
+            .into_iter()
+            .for_each(|address| say(&format!("bt ui --attach {address}")));
+        debugger
+    };
 
     let mut screen = Screen::default();
     say("@ slayer   + waypoint   1-9 enemy, by its health   x slain\n");
     while world.enemies.iter().any(|enemy| enemy.health > 0)
         || slayer::Read::target(&agent).is_some()
     {
+        #[cfg(feature = "debug")]
+        {
+            debugger.tick("slayer", &mut agent, &mut world, FRAME);
+            // Slowly enough to be watched.
+            std::thread::sleep(FRAME);
+        }
+        #[cfg(not(feature = "debug"))]
         agent.tick(&mut world, FRAME);
         let doing = match agent.stack().last().map(|node| node.name()) {
             Some("walk_to_waypoint") => "walks to a waypoint",

@@ -27,7 +27,7 @@ impl glue::Host for Vec<String> {
         self.push(format!("halted with {scratch}"));
     }
 
-    fn halt_fn(&mut self, _: Call) -> Status {
+    fn halt_fn(&mut self, _: Call, _: &mut i32) -> Status {
         self.push("cleaned up".into());
         Status::Success
     }

@@ -28,6 +28,12 @@ typedef struct bt_bytecode bt_bytecode;
 // Many agents of one program in contiguous memory, ticked in one call.
 typedef struct bt_crowd bt_crowd;
 
+#if defined(BT_DEBUG)
+// Ticks agents for a game, so that `bt ui` can see them. It knows each by a name and its key, and
+// is for one thread at a time.
+typedef struct bt_debugger bt_debugger;
+#endif
+
 // One tree of some bytecode, linked to leaves. All its agents share it.
 typedef struct bt_program bt_program;
 
@@ -413,6 +419,57 @@ bt_result bt_agent_pause(struct bt_agent agent);
 
 // Lets a paused agent go on from where it was.
 bt_result bt_agent_resume(struct bt_agent agent);
+
+#if defined(BT_DEBUG)
+// Makes a debugger that `bt ui --attach` can reach at a loopback address, such as `127.0.0.1:7457`.
+// If `address` is null it only records.
+bt_result bt_debugger_new(const char *address, struct bt_debugger **out);
+#endif
+
+#if defined(BT_DEBUG)
+// Frees a debugger, unless it is null.
+bt_result bt_debugger_free(struct bt_debugger *debugger);
+#endif
+
+#if defined(BT_DEBUG)
+// Gives the port that it listens on, or 0.
+bt_result bt_debugger_port(const struct bt_debugger *debugger, uint16_t *out);
+#endif
+
+#if defined(BT_DEBUG)
+// Does `bt_agent_tick`.
+bt_result bt_debugger_tick(const struct bt_debugger *debugger,
+                           const char *name,
+                           struct bt_agent agent,
+                           void *host,
+                           bt_duration dt,
+                           bt_status *status);
+#endif
+
+#if defined(BT_DEBUG)
+// Does `bt_crowd_tick`.
+bt_result bt_debugger_tick_crowd(const struct bt_debugger *debugger,
+                                 const char *name,
+                                 const struct bt_crowd *crowd,
+                                 void *host,
+                                 bt_duration dt);
+#endif
+
+#if defined(BT_DEBUG)
+// Keeps an agent's last `ticks` ticks from now on. 0 ends that.
+bt_result bt_debugger_record(const struct bt_debugger *debugger,
+                             const char *name,
+                             uint64_t key,
+                             size_t ticks);
+#endif
+
+#if defined(BT_DEBUG)
+// Gives the ticks that have been kept, as the bytes of a `.btr` file for `bt ui`.
+bt_result bt_debugger_recording(const struct bt_debugger *debugger,
+                                const char *name,
+                                uint64_t key,
+                                struct bt_buffer *out);
+#endif
 
 // Why the last call that failed on this thread did. The text lasts until another fails.
 const char *bt_last_error(void);

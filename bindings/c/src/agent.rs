@@ -4,7 +4,7 @@ use std::cell::{RefCell, RefMut};
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
 
-use bt_vm::{AgentId, Duration};
+use bt_vm::{AgentId, Duration, Status};
 
 use crate::bindings::Host;
 use crate::crowd::bt_crowd;
@@ -134,18 +134,31 @@ pub unsafe extern "C" fn bt_agent_tick(
     dt: bt_duration,
     status: Option<&mut MaybeUninit<bt_status>>,
 ) -> bt_result {
+    // SAFETY: by the contract.
+    attempt(|| unsafe {
+        tick(agent, host, status, |agent, host| agent.tick(host, Duration::from_nanos(dt)))
+    })
+}
+
+#[inline]
+pub unsafe fn tick(
+    agent: bt_agent,
+    host: *mut c_void,
+    status: Option<&mut MaybeUninit<bt_status>>,
+    tick: impl FnOnce(&mut BoundAgentMut<'_>, &mut Host) -> Status,
+) -> Outcome {
+    if agent.path != 0 {
+        return Err(Fault::new(BT_ERROR_UNSUPPORTED, "an agent in a slot is ticked by its owner"));
+    }
     let tick = |mut agent: BoundAgentMut<'_>| {
         Host::serve(host, |host| {
-            let result = agent.tick(host, Duration::from_nanos(dt));
-            status.map(|status| status.write(value::status(result)));
+            let result = value::status(tick(&mut agent, host));
+            status.map(|status| status.write(result));
             Ok(())
         })
     };
-    attempt(|| match agent.path {
-        // SAFETY: by the contract.
-        0 => unsafe { agent.with(tick) },
-        _ => Err(Fault::new(BT_ERROR_UNSUPPORTED, "an agent in a slot is ticked by its owner")),
-    })
+    // SAFETY: the caller's promise is passed on.
+    unsafe { agent.with(tick) }
 }
 
 /// Halts whatever is running. The blackboard, cooldowns and limits stay.

@@ -53,6 +53,11 @@ pub struct bt_bindings {
     log_data: *mut c_void,
 }
 
+// SAFETY: its pointers are only handed back to the game's own leaves, and never followed here.
+unsafe impl Send for bt_bindings {}
+// SAFETY: as above.
+unsafe impl Sync for bt_bindings {}
+
 #[derive(Clone)]
 struct Entry {
     name: String,

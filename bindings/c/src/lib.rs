@@ -9,6 +9,8 @@ mod agent;
 mod bindings;
 mod blackboard;
 mod crowd;
+#[cfg(feature = "debug")]
+mod debug;
 mod error;
 mod memory;
 mod program;

@@ -160,7 +160,14 @@ impl bt_value {
     pub unsafe fn read_to_store(&self, module: &Module) -> Outcome<Tagged> {
         // SAFETY: the caller's promise is passed on.
         unsafe { self.read(module) }?.ok_or_else(|| {
-            Fault::new(BT_ERROR_WRONG_TYPE, "the string is not one of the program's literals")
+            // SAFETY: only a string gives `None`, and it has just been read.
+            let bytes =
+                unsafe { memory::bytes(self.r#as.string.data.cast(), self.r#as.string.length, "") };
+            let text = String::from_utf8_lossy(bytes.unwrap_or_default());
+            Fault::new(
+                BT_ERROR_WRONG_TYPE,
+                format_args!("{text:?} is not one of the program's string literals"),
+            )
         })
     }
 }

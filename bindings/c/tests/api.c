@@ -299,11 +299,41 @@ static void bad_leaves(void) {
     }
 }
 
+static void debugging(void) {
+    bt_program *program = linked(WORKER);
+    bt_agent agent = lone(WORKER), member;
+    bt_crowd *crowd;
+    bt_debugger *debugger;
+    bt_buffer recording;
+    bt_status status;
+    uint16_t port;
+
+    FAILS(bt_debugger_new("0.0.0.0:0", &debugger), BT_ERROR_UNSUPPORTED, "loopback");
+    OK(bt_debugger_new("127.0.0.1:0", &debugger));
+    OK(bt_debugger_port(debugger, &port));
+    OK(bt_debugger_record(debugger, "worker", 9, 10));
+    FAILS(bt_debugger_recording(debugger, "worker", 9, &recording), BT_ERROR_UNKNOWN_NAME, "no tick");
+    OK(bt_debugger_tick(debugger, "worker", agent, &host, BT_SECOND, &status));
+    OK(bt_crowd_new(program, &crowd));
+    OK(bt_crowd_spawn(crowd, 0, &member));
+    OK(bt_debugger_tick_crowd(debugger, "others", crowd, &host, BT_SECOND));
+    OK(bt_debugger_recording(debugger, "worker", 9, &recording));
+    CHECK(port > 0 && status == BT_RUNNING && called(&host, "start 9, start 0"));
+    CHECK(memcmp(recording.data, "{\"format\":\"bt recording\"", 24) == 0);
+
+    bt_buffer_free(recording);
+    OK(bt_debugger_free(debugger));
+    OK(bt_crowd_free(crowd));
+    OK(bt_agent_free(agent));
+    bt_program_free(program);
+}
+
 int main(void) {
     loading();
     one_agent();
     crowds_saves_and_reloads();
     slots();
+    debugging();
     bad_leaves();
     return 0;
 }

@@ -36,14 +36,27 @@ fn run(source: &str, programs: &[&str]) -> String {
     output_of(
         Command::new(env::var("CC").unwrap_or("cc".into()))
             .args(flags.split(' '))
-            .args(["-g", "-Wall", "-Wextra", "-Wpedantic", "-Werror", "-Iinclude", "-Itests", "-o"])
+            .args([
+                "-g",
+                "-Wall",
+                "-Wextra",
+                "-Wpedantic",
+                "-Werror",
+                "-DBT_DEBUG",
+                "-Iinclude",
+                "-Itests",
+                "-o",
+            ])
             .args([&binary, &file])
             .args([format!("-L{}", library.display()), format!("-Wl,-rpath,{}", library.display())])
             .args(["-lbt_c", "-lm"]),
     );
     let runner = env::var("BT_C_RUNNER").unwrap_or("env".into());
     let mut words = runner.split(' ');
-    output_of(Command::new(words.next().unwrap()).args(words).arg(binary))
+    // Cargo's search path could lead to a library that was built with other features.
+    output_of(
+        Command::new(words.next().unwrap()).args(words).arg(binary).env_remove("LD_LIBRARY_PATH"),
+    )
 }
 
 #[test]

@@ -50,7 +50,9 @@ namespace Bt
         /// <summary>For how long ticks would do nothing, unless the host sets a variable or raises an event.</summary>
         public Duration SleepsFor { get { home.Check(Native.bt_agent_sleeps_for(Live, out long time)); return new Duration(time); } }
 
-        Native.Agent Live { get { return new Native.Agent { Home = home.Pointer, Id = handle.Id, Path = handle.Path, Flags = handle.Flags }; } }
+        internal object Host { get { return host; } }
+
+        internal Native.Agent Live { get { return new Native.Agent { Home = home.Pointer, Id = handle.Id, Path = handle.Path, Flags = handle.Flags }; } }
 
         /// <summary>Advances the clock by the time since the previous tick, and runs the tree.</summary>
         public Status Tick(Duration dt)

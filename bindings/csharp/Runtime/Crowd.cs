@@ -25,6 +25,10 @@ namespace Bt
         /// <summary>How many agents it has.</summary>
         public int Count { get { resource.Check(Native.bt_crowd_count(resource.Pointer, out UIntPtr count)); return (int)count; } }
 
+        internal object Host { get { return host; } }
+
+        internal IntPtr Live { get { return resource.Pointer; } }
+
         /// <summary>Adds a new agent, whose first tick is the crowd's next.</summary>
         public Agent Spawn(ulong seed = 0)
         {

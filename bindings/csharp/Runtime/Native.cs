@@ -109,5 +109,15 @@ namespace Bt
         [DllImport(Library, CallingConvention = C)] public static extern int bt_crowd_save(IntPtr crowd, out String save);
         [DllImport(Library, CallingConvention = C)] public static extern int bt_crowd_restore(IntPtr program, byte[] save, UIntPtr length, ref Restore options, IntPtr host, out IntPtr crowd, Report** report);
         [DllImport(Library, CallingConvention = C)] public static extern int bt_crowd_reload(IntPtr crowd, IntPtr reload, IntPtr host, Report** report);
+
+#if BT_DEBUG
+        [DllImport(Library, CallingConvention = C)] public static extern int bt_debugger_new(byte[] address, out IntPtr debugger);
+        [DllImport(Library, CallingConvention = C)] public static extern int bt_debugger_free(IntPtr debugger);
+        [DllImport(Library, CallingConvention = C)] public static extern int bt_debugger_port(IntPtr debugger, out ushort port);
+        [DllImport(Library, CallingConvention = C)] public static extern int bt_debugger_tick(IntPtr debugger, byte[] name, Agent agent, IntPtr host, long dt, out Status status);
+        [DllImport(Library, CallingConvention = C)] public static extern int bt_debugger_tick_crowd(IntPtr debugger, byte[] name, IntPtr crowd, IntPtr host, long dt);
+        [DllImport(Library, CallingConvention = C)] public static extern int bt_debugger_record(IntPtr debugger, byte[] name, ulong key, UIntPtr ticks);
+        [DllImport(Library, CallingConvention = C)] public static extern int bt_debugger_recording(IntPtr debugger, byte[] name, ulong key, out String bytes);
+#endif
     }
 }

@@ -168,6 +168,28 @@ static class Tests
         Equal(6, citizen.transform.position.x);
     }
 
+    public static void ADebuggerTicksAndRecords()
+    {
+        var script = new Script();
+        var agent = new SentryTree.Agent(script, 7, key: 3);
+        using (var debugger = new BtDebugger("127.0.0.1:0"))
+        {
+            debugger.Record("sentry", 3, 5);
+            while (script.Tick < 12)
+            {
+                script.Prepare(agent);
+                debugger.Tick("sentry", agent, Dt);
+            }
+            Equal(File.ReadAllText("calls.txt"), $"{script.Calls}checksum {agent.Checksum():x}\n");
+            Equal(true, debugger.Port > 0 && System.Text.Encoding.UTF8.GetString(debugger.Recording("sentry", 3)).Contains("health = 10"));
+
+            var crowd = new Crowd(SentryTree.Program, script);
+            Agent member = crowd.Spawn();
+            debugger.Tick("others", crowd, Dt);
+            Equal(Dt, member.Clock);
+        }
+    }
+
     static void Play(Script script, SentryTree.Agent agent)
     {
         while (script.Tick < 12)

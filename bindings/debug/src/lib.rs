@@ -1,13 +1,24 @@
-//! Lets `bt ui` see the agents of a running game, and records their ticks.
+//! Lets `bt ui` see the agents of a running game, and records their ticks for bug reports.
+//!
+//! A game ticks its agents through a [`Debugger`]. Make this crate an optional dependency, and a
+//! build without it has none of this.
 
 #![forbid(unsafe_code)]
 
+mod debugger;
 mod frame;
+mod link;
+mod protocol;
+mod recording;
 mod tracer;
+
+pub use debugger::Debugger;
 
 /// What bt's own tools share with this crate. Not a stable API.
 #[doc(hidden)]
 pub mod internal {
     pub use crate::frame::{Cause, Change, Event, Frame};
-    pub use crate::tracer::{Tracer, literal};
+    pub use crate::protocol::{AgentName, Order, PROTOCOL, Setting, Tidings};
+    pub use crate::recording::{Recording, Subject};
+    pub use crate::tracer::{Tracer, at_rest, literal};
 }

@@ -1,11 +1,13 @@
 //! Ticks an agent, and makes a frame of what happens.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::mem;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use bt_vm::internal::{ExprId, ExprOp, Glimpse, Module, NodeId, NodeOp, Probe, Sign, State};
-use bt_vm::{Agent, Binding, Dispatch, Duration, Error, Program, Status, StorageMut, Value};
+use bt_vm::{
+    Agent, Binding, Dispatch, Duration, Error, Program, Status, Storage, StorageMut, Value,
+};
 
 use crate::frame::{Change, Event, Frame};
 
@@ -59,25 +61,28 @@ impl<B> Tracer<B> {
         // A leaf that panicked may have left some.
         take();
         let status = self.probe.tick(agent, host, dt);
+        (
+            status,
+            Frame { status: status.to_string(), events: take().events, ..at_rest(tick, agent) },
+        )
+    }
+}
 
-        let state = State::of(agent);
-        let stack: Vec<u32> = agent.stack().iter().map(|node| node.index() as u32).collect();
-        let mut timed: Vec<NodeId> =
-            stack.iter().copied().map(NodeId).chain(state.cooldowns()).collect();
-        timed.sort_unstable();
-        timed.dedup();
-        let timers =
-            timed.into_iter().filter_map(|node| Some((node.0, state.time_left(node)?.to_string())));
-        let frame = Frame {
-            tick,
-            clock: agent.clock().as_nanos(),
-            status: status.to_string(),
-            events: take().events,
-            stack,
-            variables: agent.variables().map(|(_, value)| literal(&value)).collect(),
-            timers: timers.collect(),
-        };
-        (status, frame)
+/// An agent as it is between ticks: a frame with no status and no events.
+pub fn at_rest<B>(tick: u64, agent: &Agent<B, impl Storage<B>>) -> Frame {
+    let state = State::of(agent);
+    let stack: Vec<u32> = agent.stack().iter().map(|node| node.index() as u32).collect();
+    let timed: BTreeSet<NodeId> =
+        stack.iter().copied().map(NodeId).chain(state.cooldowns()).collect();
+    let timers =
+        timed.into_iter().filter_map(|node| Some((node.0, state.time_left(node)?.to_string())));
+    Frame {
+        tick,
+        clock: agent.clock().as_nanos(),
+        stack,
+        variables: agent.variables().map(|(_, value)| literal(&value)).collect(),
+        timers: timers.collect(),
+        ..Frame::default()
     }
 }
 
@@ -128,12 +133,12 @@ impl Notes {
             NodeOp::Cooldown(..) => {
                 return state.time_left(node).map(|left| left.to_string()).unwrap_or_default();
             }
-            NodeOp::Limit => return state.spent(node).unwrap_or_default().to_string(),
             // Their locals have no values yet.
             NodeOp::Scope => return String::new(),
             _ => {}
         }
-        let (mut values, mut seen) = (Vec::new(), HashSet::new());
+        let spent = state.spent(node).map(|count| format!("entries so far = {count}"));
+        let (mut values, mut seen) = (Vec::from_iter(spent), HashSet::new());
         let mut waiting: Vec<ExprId> = module.operands_of(node).iter().rev().copied().collect();
         while let Some(expr) = waiting.pop().filter(|_| values.len() < MOST_VALUES) {
             if seen.insert(expr) {

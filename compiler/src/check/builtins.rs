@@ -119,6 +119,10 @@ pub const NODES: [BuiltIn; 34] = {
     ]
 };
 
+/// `if` is part of the grammar, and so is not among the nodes.
+pub const ABOUT_IF: &str =
+    "Chooses a block on entry, and gives its result. False with no `else` succeeds.";
+
 pub const ABORT_MODES: [(&str, Abort); 4] = [
     ("both", Abort::Both),
     ("self", Abort::Itself),

@@ -167,6 +167,15 @@ impl<'a> Checker<'a, '_> {
 
     fn unknown_function(&mut self, name: Name<'a>, arguments: &[Argument<'a>]) -> Option<Typed> {
         let head = self.guess_head(name, arguments);
+        let results =
+            [Kind::Float, Kind::Int, Kind::Duration, Kind::Handle, Kind::Vec3, Kind::String]
+                .map(Kind::keyword);
+        let queries = results
+            .into_iter()
+            .chain(self.module.enums.iter().map(|declared| &*declared.name).take(8));
+        let queries = queries.map(|result| format!("query {head} -> {result}"));
+        let declarations: Vec<String> =
+            [format!("condition {head}")].into_iter().chain(queries).collect();
         let item = |checker: &Checker<'_, '_>, item| {
             matches!(checker.role(item), Some(Role::Condition | Role::Query(_)))
         };
@@ -175,7 +184,7 @@ impl<'a> Checker<'a, '_> {
             item,
             locals: false,
             built_in: &FUNCTIONS.map(|function| function.name),
-            declarations: &[format!("condition {head}"), format!("query {head} -> float")],
+            declarations: &declarations,
         };
         match name.text {
             "not" => self.fail(self.error(name.span, "`not` is not an operator").write("!")),

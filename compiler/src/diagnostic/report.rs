@@ -26,7 +26,7 @@ pub(crate) struct Draft {
     pub help: Vec<String>,
     /// Text to put in place of a span.
     pub fix: Option<(Span, String)>,
-    /// Declarations, of which any one would mend it.
+    /// Declarations that might mend it, the likeliest first.
     pub declarations: Vec<String>,
 }
 

@@ -17,8 +17,8 @@ const OF_OBJECT: &str =
     "Equals Finalize GetHashCode GetType MemberwiseClone ReferenceEquals ToString";
 const OF_CLASS: &str = "Agent Bytes IHost Leaves Link Program Shared";
 /// What every agent has, which a property of the same name would hide.
-const OF_AGENT: &str = "Agent Attach Attached Checksum Clock CopyFrom Despawn Detach Dispose Get Halt Id \
-    IsRunning Key Pause Raise Reload Reset Restore Resume Save Set SetPeriod SleepsFor Snapshot Stack Tick";
+const OF_AGENT: &str = "Agent Attach Attached Checksum Clock CopyFrom Despawn Detach Dispose Get Halt Host \
+    Id IsRunning Key Live Pause Raise Reload Reset Restore Resume Save Set SetPeriod SleepsFor Snapshot Stack Tick";
 const BT: &str = "global::Bt";
 
 pub(super) fn generate(program: &Program<'_>) -> String {

@@ -12,7 +12,7 @@ const KEYWORDS: &str = "_ as async await break const continue crate dyn else enu
     abstract become box do final macro override priv try typeof unsized virtual yield";
 const TYPES: &str =
     "Host Leaves Program Agent AgentMut Crowd Read Write H S bool i32 f32 str u8 u32 usize";
-const PATTERNS: &str = "call None Some Ok Err BYTECODE";
+const PATTERNS: &str = "call None Some Ok Err BYTECODE Leaves";
 /// The methods that every agent has, which would hide an accessor of the same name.
 const AGENT_METHODS: &str = "as_ref as_mut get set raise variables program key with_key clock is_running sleeps_for stack tick halt \
     reset attach detach attached attached_mut snapshot copy_from checksum save restore reload clone clone_from into \

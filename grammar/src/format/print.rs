@@ -1,6 +1,6 @@
 //! Prints statements: each on one line if it is simple and short, and else broken at its brackets.
 
-use super::shape::{Group, Piece, PieceKind, Sort, Statement};
+use super::shape::{Group, Piece, PieceKind, Pin, Sort, Statement};
 use crate::Token;
 
 const WIDTH: usize = 100;
@@ -14,14 +14,12 @@ pub(super) fn print(statements: &[Statement<'_>]) -> String {
         |statement: &Statement<'_>| groups(statement).any(|group| group.sort == Sort::Body);
     for (index, statement) in statements.iter().enumerate() {
         let previous = index.checked_sub(1).map(|previous| &statements[previous]);
-        if previous.is_some_and(|previous| {
-            statement.pieces[0].gap > 1 || is_tree(previous) || is_tree(statement)
-        }) {
-            printer.out.push('\n');
-        }
+        let is_apart =
+            |previous| statement.pieces[0].gap > 1 || is_tree(previous) || is_tree(statement);
+        printer.begin(statement, previous.is_some_and(is_apart));
         printer.statement(statement, "");
-        printer.end_line();
     }
+    printer.end_line();
     printer.out
 }
 
@@ -65,6 +63,14 @@ impl Printer {
         }
     }
 
+    /// Goes to where a statement begins.
+    fn begin(&mut self, statement: &Statement<'_>, after_blank_line: bool) {
+        if statement.pin != Some(Pin::Whole { follows: true }) {
+            self.end_line();
+            self.out.extend(after_blank_line.then_some('\n'));
+        }
+    }
+
     fn room(&self) -> usize {
         WIDTH.saturating_sub(self.column.max(INDENT.len() * self.depth))
     }
@@ -94,7 +100,8 @@ impl Printer {
     fn layout(&self, statement: &Statement<'_>, separator: &str) -> Layout {
         let code = split(statement).1;
         let most = match levels(statement) {
-            _ if statement.is_pinned => usize::MAX,
+            _ if matches!(statement.pin, Some(Pin::Whole { .. })) => usize::MAX,
+            _ if statement.pin == Some(Pin::Part) => 0,
             Some(..=1) => self.room().saturating_sub(separator.len()),
             Some(2) => self.room().min(NESTED_WIDTH),
             _ => 0,
@@ -128,7 +135,10 @@ impl Printer {
                 self.end_line();
             }
             // A line that goes on from the one before is set in.
-            if index > 0 && self.column == 0 {
+            let next_code = pieces[index..].iter().find(|piece| !piece.is_comment());
+            let is_else =
+                matches!(next_code, Some(Piece { kind: PieceKind::Token(Token::Else, _), .. }));
+            if index > 0 && self.column == 0 && !is_else {
                 self.write(
                     INDENT.strip_suffix(' ').filter(|_| piece.is_comment()).unwrap_or(INDENT),
                 );
@@ -178,10 +188,7 @@ impl Printer {
         group.opening.iter().for_each(|piece| self.comment(piece));
         self.depth += 1;
         for (index, statement) in group.statements.iter().enumerate() {
-            self.end_line();
-            if index > 0 && statement.pieces[0].gap > 1 {
-                self.out.push('\n');
-            }
+            self.begin(statement, index > 0 && statement.pieces[0].gap > 1);
             self.statement(statement, separator);
         }
         self.end_line();

@@ -1,6 +1,6 @@
 //! Groups a file's tokens and comments by their brackets, and into statements.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::iter::Peekable;
 use std::vec;
 
@@ -11,8 +11,16 @@ use crate::{Lines, Parsed, Token};
 #[derive(Default)]
 pub(super) struct Statement<'a> {
     pub pieces: Vec<Piece<'a>>,
-    /// It was on one line, which a comment allows a warning on.
-    pub is_pinned: bool,
+    pub pin: Option<Pin>,
+}
+
+/// A `// bt: allow(…)` speaks for one line, so what is on that line must stay so, and no more join it.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Pin {
+    /// All of the statement is on such a line, and `follows` another there.
+    Whole { follows: bool },
+    /// Some of it is.
+    Part,
 }
 
 pub(super) struct Piece<'a> {
@@ -61,9 +69,29 @@ pub(super) fn shape<'a>(text: &'a str, parsed: &Parsed<'a>) -> Vec<Statement<'a>
         tokens.chain(parsed.file.comments.iter().map(|&span| (span, None))).collect();
     all.sort_by_key(|&(span, _)| span);
 
+    let lines = Lines::new(text);
+    let is_directive = |span: &&Span| {
+        text[span.range()]
+            .strip_prefix("//")
+            .is_some_and(|rest| rest.trim_start().starts_with("bt:"))
+    };
+    let pinned = parsed.file.comments.iter().filter(is_directive).filter_map(|comment| {
+        let (line, next) = (
+            lines.line(comment.start),
+            parsed.tokens.partition_point(|lexeme| lexeme.span < *comment),
+        );
+        let is_alone = text[lines.range(line).start..comment.start as usize].trim().is_empty();
+        if is_alone {
+            parsed.tokens.get(next).map(|code| lines.line(code.span.start))
+        } else {
+            Some(line)
+        }
+    });
+
     let mut shaper = Shaper {
         text,
-        lines: Lines::new(text),
+        pinned: pinned.collect(),
+        lines,
         input: all.into_iter().peekable(),
         starts: HashSet::new(),
         block: Sort::Block,
@@ -83,6 +111,8 @@ pub(super) fn shape<'a>(text: &'a str, parsed: &Parsed<'a>) -> Vec<Statement<'a>
 struct Shaper<'a> {
     text: &'a str,
     lines: Lines,
+    /// The lines that warnings are allowed on.
+    pinned: BTreeSet<usize>,
     /// A comment has no token.
     input: Peekable<vec::IntoIter<(Span, Option<Token<'a>>)>>,
     /// Where each declaration and node begins.
@@ -135,7 +165,7 @@ impl<'a> Shaper<'a> {
         }
         self.end_statement(&mut statements, &mut current, 1);
         statements
-            .extend((!current.is_empty()).then(|| Statement { pieces: current, is_pinned: false }));
+            .extend((!current.is_empty()).then_some(Statement { pieces: current, pin: None }));
         statements
     }
 
@@ -153,11 +183,15 @@ impl<'a> Shaper<'a> {
         let pieces = std::mem::replace(current, next);
 
         let first = pieces.iter().position(|piece| !piece.is_comment()).unwrap_or(last);
-        let is_one_line =
-            self.lines.line(pieces[first].span.start) == self.lines.line(pieces[last].span.end);
-        let is_directive = |piece: &Piece<'_>| matches!(piece.kind, PieceKind::Comment(text) if text.trim_start_matches(['/', ' ']).starts_with("bt:"));
-        statements
-            .push(Statement { is_pinned: is_one_line && pieces.iter().any(is_directive), pieces });
+        let line = |offset: u32| self.lines.line(offset);
+        let (top, bottom) = (line(pieces[first].span.start), line(pieces[last].span.end));
+        let pin = self.pinned.range(top..=bottom).next().map(|_| match statements.last() {
+            _ if top < bottom => Pin::Part,
+            previous => {
+                Pin::Whole { follows: previous.is_some() && first == 0 && pieces[0].gap == 0 }
+            }
+        });
+        statements.push(Statement { pieces, pin });
     }
 
     fn group(&mut self, sort: Sort) -> PieceKind<'a> {

@@ -1,6 +1,6 @@
 //! Why a command stops.
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
 use std::io;
 use std::path::Path;
 
@@ -32,6 +32,17 @@ impl Failure {
                 terminal::warn(format_args!("{BAD}error{BAD:#}: {message}\n"))
             }
             Self::Reported | Self::OutputClosed => {}
+        }
+    }
+}
+
+/// Without colour.
+impl Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Diagnostics(diagnostics) => diagnostics.fmt(f),
+            Self::Message(message) => f.write_str(message),
+            Self::Reported | Self::OutputClosed => Ok(()),
         }
     }
 }

@@ -71,6 +71,12 @@ pub struct TextFile {
     pub encoding: Encoding,
 }
 
+impl From<String> for TextFile {
+    fn from(text: String) -> Self {
+        Self { text, encoding: Encoding::default() }
+    }
+}
+
 impl TextFile {
     pub fn read(path: &Path) -> Outcome<Self> {
         let bytes = read(path)?;

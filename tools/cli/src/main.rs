@@ -12,6 +12,7 @@ mod scenario;
 mod source_map;
 mod terminal;
 mod trace;
+mod ui;
 mod why;
 
 use std::process::ExitCode;
@@ -33,6 +34,7 @@ enum Command {
     Bind(commands::Bind),
     Fmt(commands::Fmt),
     Graph(commands::Graph),
+    Ui(commands::Ui),
     Lsp(commands::Lsp),
     Completions(commands::Completions),
 }
@@ -50,6 +52,7 @@ fn main() -> ExitCode {
         Command::New(new) => new.run(),
         Command::Fmt(fmt) => fmt.run(),
         Command::Graph(graph) => graph.run(),
+        Command::Ui(ui) => ui.run(),
         Command::Lsp(lsp) => lsp.run(),
         Command::Completions(completions) => completions.run(Command::command()),
     };

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use bt_grammar::Lines;
+use bt_grammar::{Arena, Lines};
 use bt_vm::internal::{Module, NodeId};
 
 use crate::terminal::printable;
@@ -47,9 +47,15 @@ pub fn head(module: &Module, node: NodeId) -> Option<&str> {
         .map(|span| &module[span.file].text[span.start as usize..span.end as usize])
 }
 
-/// A node's head on one line, or its name if that is not to be had.
+/// A node's head on one line and without comments, or its name if that is not to be had.
 pub fn label(module: &Module, node: NodeId) -> String {
-    shortened(head(module, node).filter(|text| *text != "{").unwrap_or(module.node_name(node)), 60)
+    let mut text =
+        head(module, node).filter(|text| *text != "{").unwrap_or(module.node_name(node)).to_owned();
+    if text.contains("//") || text.contains("/*") {
+        let comments = bt_grammar::parse(&text, &Arena::new()).file.comments.to_vec();
+        comments.iter().rev().for_each(|comment| text.replace_range(comment.range(), " "));
+    }
+    shortened(&text, 60)
 }
 
 /// Text on one line, of at most so many characters.

@@ -14,7 +14,7 @@ use crate::value::Plain;
 impl<B: Dispatch<H>, H: ?Sized> Machine<'_, B, H> {
     #[inline(always)]
     pub(super) fn passes(&mut self, gate: &Gate) -> bool {
-        let passes = match gate.test {
+        match gate.test {
             GateTest::Fused(Fused::Word(range)) => range.passes(self.state),
             GateTest::Fused(Fused::Float(range)) => range.passes(self.state),
             GateTest::Fused(Fused::Flag { at, expect }) => self.state.flag(at) == expect,
@@ -25,8 +25,16 @@ impl<B: Dispatch<H>, H: ?Sized> Machine<'_, B, H> {
                 let limit = self.eval(limit);
                 !limit.is_none() && (self.state.word(count) as i32) < limit.get()
             }
-        };
-        self.tell_tested(gate.node, passes);
+        }
+    }
+
+    /// A probe is told of a test that decides whether a child is tried, not of one that only keeps the books.
+    #[inline(always)]
+    fn is_open(&mut self, gate: &Gate, decides: bool) -> bool {
+        let passes = self.passes(gate);
+        if decides {
+            self.tell_tested(gate.node, passes);
+        }
         passes
     }
 
@@ -49,7 +57,7 @@ impl<B: Dispatch<H>, H: ?Sized> Machine<'_, B, H> {
         while let Some(gate) = gates.get(id as usize) {
             // The path ends before a gate that names a local of the child, and is open this far.
             let is_cut = gate.scope > notes.selector;
-            let is_open = is_cut || self.passes(gate);
+            let is_open = is_cut || self.is_open(gate, may_fire);
             if !is_open {
                 self.clear_notes(notes, id, gate.end);
             } else if (is_cut || gate.ends_path) && self.note_open(notes, id) && may_fire {
@@ -120,7 +128,7 @@ impl<B: Dispatch<H>, H: ?Sized> Machine<'_, B, H> {
     }
 
     /// Whether one of the head paths from the body of a `score` is open.
-    pub(super) fn is_able(&mut self, score: NodeId) -> bool {
+    pub(super) fn is_able(&mut self, score: NodeId, decides: bool) -> bool {
         let code = self.code;
         let facts = &code.facts[score.body()];
         let mut id = code.first_gates[score.body()];
@@ -130,7 +138,7 @@ impl<B: Dispatch<H>, H: ?Sized> Machine<'_, B, H> {
             if gate.scope > score {
                 return true;
             }
-            match self.passes(gate) {
+            match self.is_open(gate, decides) {
                 true if gate.ends_path => return true,
                 true => id += 1,
                 false => id = gate.end,

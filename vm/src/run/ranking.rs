@@ -46,14 +46,14 @@ impl<B: Dispatch<H>, H: ?Sized> Machine<'_, B, H> {
     /// Whether a child that is not running takes part. Being unable ends its exclusion.
     fn is_candidate(&mut self, child: NodeId) -> bool {
         let excluded = self.seat(child) + EXCLUDED;
-        let is_able = self.is_able(child);
+        let is_able = self.is_able(child, true);
         self.state.set_flag(excluded, is_able && self.state.flag(excluded));
         is_able && !self.state.flag(excluded)
     }
 
     #[inline(never)]
     pub(super) fn exclude(&mut self, child: NodeId) {
-        let is_able = self.is_able(child);
+        let is_able = self.is_able(child, false);
         self.state.set_flag(self.seat(child) + EXCLUDED, is_able);
     }
 

@@ -11,6 +11,7 @@ mod lsp;
 mod new;
 mod run;
 mod test;
+mod ui;
 mod watch;
 
 pub use bind::Bind;
@@ -24,3 +25,4 @@ pub use lsp::Lsp;
 pub use new::New;
 pub use run::Run;
 pub use test::Test;
+pub use ui::Ui;

@@ -45,7 +45,7 @@ impl Test {
         // A reader that leaves early must not turn a failure into success.
         let mut written = Ok(());
         for path in &scenarios {
-            let outcome = self.test(path, &mut coverage);
+            let outcome = self.test(path, &mut coverage, self.update);
             let verdict = match outcome {
                 Ok(Passed::AsWritten) => format!("{GOOD}ok{GOOD:#}    "),
                 Ok(Passed::Updated) => format!("{BUSY}updated{BUSY:#}"),
@@ -75,7 +75,7 @@ impl Test {
         if failed > 0 { Err(Failure::Reported) } else { Ok(written?) }
     }
 
-    fn test(&self, path: &Path, coverage: &mut Coverage) -> Outcome<Passed> {
+    fn test(&self, path: &Path, coverage: &mut Coverage, may_update: bool) -> Outcome<Passed> {
         let file = ScenarioFile::read(path)?;
         let source = file.source()?;
         let bytecode = files::load(&source, Warnings::Hide).bytecode?;
@@ -123,7 +123,11 @@ impl Test {
 
         match differences {
             none if none.is_empty() => Ok(Passed::AsWritten),
-            some if self.update => file.update(some).map(|()| Passed::Updated),
+            // A scenario cannot write every value, so it is tried again.
+            some if may_update => file
+                .update(some)
+                .and_then(|()| self.test(path, coverage, false))
+                .map(|_| Passed::Updated),
             some => Err(file.errors(some.into_iter().map(|difference| difference.fault).collect())),
         }
     }

@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use bt_compiler::internal::{self, Symbol};
-use bt_compiler::{Compilation, Compiler};
+use bt_compiler::{Compilation, Compiler, Loader};
 use bt_vm::internal::{FileId, Span};
 use lsp_types::{Location, TextDocumentPositionParams};
 
 use super::document::{Document, path_of};
-use super::workspace::{Buffers, key};
+use super::workspace::key;
 use super::{Answer, Workspace};
 
 pub struct Analysis {
@@ -21,8 +21,8 @@ pub struct Analysis {
 }
 
 impl Analysis {
-    pub fn new(main: &Path, buffers: &Buffers) -> Self {
-        let compilation = Compiler::new().compile(main, buffers);
+    pub fn new(main: &Path, files: &dyn Loader) -> Self {
+        let compilation = Compiler::new().compile(main, files);
         let files = internal::sources(&compilation)
             .map(|(path, text)| (key(path), Document::new(text.clone())));
         Self {

@@ -44,6 +44,7 @@ impl Offer<'_> {
         let context = self.context;
         let is_declaring = context.call.as_ref().is_some_and(|call| call.is_declaring);
         match (context.previous[0], &context.call) {
+            (Some(Dot), _) if context.previous[1].is_some_and(Token::is_literal) => {}
             (Some(Dot), _) => match self
                 .program
                 .top_level(context.words[1])

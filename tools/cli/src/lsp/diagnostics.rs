@@ -96,11 +96,7 @@ pub fn fixes(
         let replacement = found.fix().and_then(|(at, text)| {
             Some((format!("Change to `{text}`"), program.span(at)?, text.to_owned()))
         });
-        let declarations = internal::declarations(found).iter().filter_map(|declaration| {
-            let file = program.span(found.location())?.file;
-            let (start, text) = new_declaration(&program.files[file.index()].1.text, declaration);
-            Some((format!("Declare `{declaration}`"), Span { file, start, end: start }, text))
-        });
+        let declarations = declarations(workspace, &program, found);
         for (index, (title, span, text)) in replacement.into_iter().chain(declarations).enumerate()
         {
             let Some(Location { uri, range }) = program.location(workspace, span) else { continue };
@@ -116,4 +112,43 @@ pub fn fixes(
         }
     }
     Ok(Some(actions))
+}
+
+/// Tries each declaration that an unknown name could have, and offers the first that leave the
+/// fewest errors. Each is a title, a place, and the text to put there.
+fn declarations(
+    workspace: &Workspace,
+    program: &Analysis,
+    found: bt_compiler::Diagnostic<'_>,
+) -> Vec<(String, Span, String)> {
+    let errors = |program: &Analysis| {
+        program
+            .compilation
+            .diagnostics()
+            .iter()
+            .filter(|found| found.severity() == Severity::Error)
+            .count()
+    };
+    let tried = internal::declarations(found).iter().filter_map(|declaration| {
+        let file = program.span(found.location())?.file;
+        let (path, document) = &program.files[file.index()];
+        let ((start, new), mut text) =
+            (new_declaration(&document.text, declaration), document.text.to_string());
+        text.insert_str(start as usize, &new);
+        let trial =
+            Analysis::new(&program.files[0].0, &workspace.buffers.with([(path.clone(), text)]));
+        Some((
+            errors(&trial),
+            (format!("Declare `{declaration}`"), Span { file, start, end: start }, new),
+        ))
+    });
+    let tried: Vec<_> = tried.collect();
+    let fewest =
+        tried.iter().map(|(errors, _)| *errors).min().filter(|&fewest| fewest < errors(program));
+    tried
+        .into_iter()
+        .filter(|(errors, _)| Some(*errors) == fewest)
+        .map(|(_, fix)| fix)
+        .take(2)
+        .collect()
 }

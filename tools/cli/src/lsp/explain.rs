@@ -1,6 +1,6 @@
 //! Hover and signature help.
 
-use bt_compiler::internal::{FUNCTIONS, NODES, Sort, Symbol};
+use bt_compiler::internal::{ABOUT_IF, FUNCTIONS, NODES, Sort, Symbol};
 use bt_grammar::ast::Span;
 use bt_grammar::{Arena, Lexeme, Token};
 use lsp_types::{
@@ -51,9 +51,7 @@ impl Callee {
         } else if let Some(function) = FUNCTIONS.iter().find(|function| function.name == name) {
             Some(plain(&function.usage(), function.about, function.parameters.into()))
         } else {
-            let about =
-                "Chooses a block on entry, and gives its result. False with no `else` succeeds.";
-            (name == "if").then(|| plain("if(armed) { … } else { … }", about, vec!["condition"]))
+            (name == "if").then(|| plain("if(armed) { … } else { … }", ABOUT_IF, vec!["condition"]))
         }
     }
 }

@@ -1,5 +1,7 @@
 //! The language server: its loop, and which module answers what.
 
+#![expect(clippy::mutable_key_type, reason = "a `Uri` is hashed and ordered by its text alone")]
+
 mod analysis;
 mod completion;
 mod context;

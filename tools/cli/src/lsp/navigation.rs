@@ -16,7 +16,7 @@ use lsp_types::{
 use super::analysis::{Analysis, Cursor, mentions};
 use super::document::{Document, path_of};
 use super::explain::declaration;
-use super::workspace::{Buffer, key};
+use super::workspace::key;
 use super::{Answer, Workspace};
 
 pub fn definition(
@@ -115,19 +115,14 @@ pub fn rename(workspace: &mut Workspace, asked: RenameParams) -> Answer<Option<W
         return Err(format!("`{name}` is not a name"));
     }
 
-    let mut buffers = workspace.buffers.clone();
-    for (path, (document, spans)) in &found.files {
+    let buffers = workspace.buffers.with(found.files.iter().map(|(path, (document, spans))| {
         let mut text = document.text.to_string();
         spans
             .iter()
             .rev()
             .for_each(|&(start, end)| text.replace_range(start as usize..end as usize, &name));
-        let uri = workspace.uri(path).ok_or("a file's name is not Unicode")?;
-        buffers.0.insert(
-            path.clone(),
-            Buffer { uri, version: 0, document: Document::new(text.into()), line_end: "\n" },
-        );
-    }
+        (path.clone(), text)
+    }));
     let uses = |program: &Analysis| {
         program.symbols().iter().map(|symbol| symbol.uses.len()).collect::<Vec<_>>()
     };
@@ -142,6 +137,12 @@ pub fn rename(workspace: &mut Workspace, asked: RenameParams) -> Answer<Option<W
         let renamed = Analysis::new(main, &buffers);
         if renamed.compilation.bytecode().is_none() || uses(&renamed) != uses(program) {
             return Err(format!("`{name}` would clash with another name in {}", main.display()));
+        }
+        let start = |program: &Analysis| {
+            program.compilation.bytecode().map(|bytecode| bytecode.module().default_tree)
+        };
+        if start(&renamed) != start(program) {
+            return Err(format!("agents of {} would then start at another tree", main.display()));
         }
     }
 

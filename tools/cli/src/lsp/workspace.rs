@@ -32,15 +32,38 @@ pub struct Workspace {
 }
 
 /// Reads a file from the editor if it is open there, and else from disk.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Buffers(pub BTreeMap<PathBuf, Buffer>);
 
-#[derive(Clone)]
 pub struct Buffer {
     pub uri: Uri,
     pub version: i32,
     pub document: Document,
     pub line_end: &'static str,
+}
+
+impl Buffers {
+    /// The files as they would be with some other texts.
+    pub fn with(&self, texts: impl IntoIterator<Item = (PathBuf, String)>) -> Trial<'_> {
+        Trial { buffers: self, texts: texts.into_iter().collect() }
+    }
+}
+
+pub struct Trial<'a> {
+    buffers: &'a Buffers,
+    texts: BTreeMap<PathBuf, String>,
+}
+
+impl Loader for Trial<'_> {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        self.texts
+            .get(&key(path))
+            .map_or_else(|| self.buffers.read(path), |text| Ok(text.clone().into()))
+    }
+
+    fn identify(&self, path: &Path) -> PathBuf {
+        key(path)
+    }
 }
 
 impl Loader for Buffers {

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use bt_debug::internal::literal;
 use bt_vm::{Status, Value};
 use similar::{Algorithm, ChangeTag};
 
@@ -43,14 +44,7 @@ impl Expect {
 
     /// Compares at the end of the step with this number.
     pub fn differences(&self, step: usize, player: &mut Player) -> Vec<Difference> {
-        let (mut calls, mut logs) = (Vec::new(), Vec::new());
-        for happening in player.take_happenings() {
-            match happening {
-                Happening::Call { kind, name, .. } => calls.push(format!("{} {name}", kind.verb())),
-                Happening::Log(line) => logs.push(line),
-                _ => {}
-            }
-        }
+        let (calls, logs) = calls_and_logs(player.take_happenings());
         let mut faults = Vec::new();
         let mut differs =
             |span: &Option<Range<usize>>, what: String, help: Option<String>, correction| {
@@ -86,7 +80,11 @@ impl Expect {
             if found != *expected && format!("{found:?}") != format!("{expected:?}") {
                 differs(
                     span,
-                    format!("expected `{path}` to be {expected}, but it is {found}"),
+                    format!(
+                        "expected `{path}` to be {}, but it is {}",
+                        literal(expected),
+                        literal(&found)
+                    ),
                     None,
                     Some(Correction::Value(found)),
                 );
@@ -94,6 +92,19 @@ impl Expect {
         }
         faults
     }
+}
+
+/// As a scenario writes them.
+pub fn calls_and_logs(happenings: Vec<Happening>) -> (Vec<String>, Vec<String>) {
+    let (mut calls, mut logs) = (Vec::new(), Vec::new());
+    for happening in happenings {
+        match happening {
+            Happening::Call { kind, name, .. } => calls.push(format!("{} {name}", kind.verb())),
+            Happening::Log(line) => logs.push(line),
+            _ => {}
+        }
+    }
+    (calls, logs)
 }
 
 fn difference(expected: &[String], found: &[String]) -> String {

@@ -27,7 +27,10 @@ pub struct ScenarioFile {
 
 impl ScenarioFile {
     pub fn read(path: &Path) -> Outcome<Self> {
-        let TextFile { text, encoding } = TextFile::read(path)?;
+        Self::parse(path, TextFile::read(path)?)
+    }
+
+    pub fn parse(path: &Path, TextFile { text, encoding }: TextFile) -> Outcome<Self> {
         let mut file = Self { path: path.into(), text, encoding, root: Item::None };
         let document = Document::parse(with_plain_spaces(&file.text));
         file.root = document

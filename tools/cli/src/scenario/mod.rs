@@ -14,10 +14,11 @@ use std::path::PathBuf;
 
 use bt_vm::{Duration, LinkOptions, Program, Status, Value};
 pub use coverage::Coverage;
-pub use expect::Expect;
+pub use expect::{Expect, calls_and_logs};
 pub use file::ScenarioFile;
 pub use host::{CallKind, Happening, Script};
 pub use player::Player;
+pub use update::toml;
 
 /// A scenario whose names and values have been checked against its program.
 pub struct Scenario {

@@ -5,7 +5,7 @@ use bt_vm::{Agent, AgentMut, AgentRef, Duration, Program, Reload, Report, Status
 
 use super::coverage::Entered;
 use super::host::Stage;
-use super::{Attachment, Happening, Path, Scenario, Script, Step};
+use super::{Attachment, Happening, Path, Reply, Scenario, Script, Step};
 use crate::failure::{Failure, Outcome};
 
 pub struct Player {
@@ -71,6 +71,16 @@ impl Player {
         let (status, frame) = tracer.tick(self.ticks, &mut self.agent, &mut self.stage, dt);
         self.status = Some(status);
         frame
+    }
+
+    /// What a leaf has been told to answer.
+    pub fn answer(&self, leaf: &str) -> Option<&Reply> {
+        self.stage.answers.get(leaf)
+    }
+
+    /// What it has been told to store in its `ref` parameters.
+    pub fn writes(&self, leaf: &str) -> &[(String, Value)] {
+        self.stage.writes.get(leaf).map_or(&[], Vec::as_slice)
     }
 
     /// It knows only if its programs are observed.

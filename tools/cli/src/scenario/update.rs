@@ -6,6 +6,9 @@ use bt_vm::{Value, Vec3};
 use similar::{Algorithm, ChangeTag};
 use toml_edit::Array;
 
+/// A list that is wider than this gets a line for each item.
+const WIDEST: usize = 80;
+
 /// What an expectation should have been.
 pub enum Correction {
     Value(Value),
@@ -43,14 +46,15 @@ pub fn toml(value: &Value) -> toml_edit::Value {
 /// A list that was on several lines stays so. Its comments stay between the same items, or where
 /// those were.
 fn list(old: &str, items: &[String]) -> String {
-    let Some(old) = old
+    let on_one_line = items.iter().collect::<Array>().to_string();
+    if !old.contains('\n') && on_one_line.len() <= WIDEST {
+        return on_one_line;
+    }
+    let old: Array = old
         .parse::<toml_edit::Value>()
         .ok()
-        .filter(|_| old.contains('\n'))
         .and_then(|old| old.as_array().cloned())
-    else {
-        return items.iter().collect::<Array>().to_string();
-    };
+        .unwrap_or_default();
     let raw = |text: Option<&toml_edit::RawString>| {
         text.and_then(|text| text.as_str()).unwrap_or_default().to_owned()
     };

@@ -17,7 +17,7 @@ pub fn explain(out: &mut impl Write, explainer: &Explainer<'_>) -> io::Result<()
         Duration::from_nanos(frame.clock),
         frame.status
     )?;
-    for line in explainer.tick() {
+    for line in explainer.node(explainer.root) {
         let (mark, style) = match line.state {
             State::Running => ('▶', BUSY),
             State::Succeeded => ('✓', GOOD),

@@ -7,7 +7,7 @@ mod history;
 mod phrases;
 
 use bt_debug::internal::Change;
-use bt_vm::internal::{Module, NodeId, NodeOp};
+use bt_vm::internal::{Module, NodeId, NodeOp, Raw};
 pub use history::History;
 use history::Moment;
 pub use phrases::halt_reason;
@@ -60,12 +60,8 @@ impl Verdict {
 }
 
 impl Explainer<'_> {
-    /// The running branch, and all that was tried before it.
-    pub fn tick(&self) -> Vec<Line> {
-        self.below(self.root, 0)
-    }
-
-    /// One node: what it did, or else what kept it from being reached.
+    /// What a node did, or else what kept it from being reached. For the root, that is the running
+    /// branch and all that was tried before it.
     pub fn node(&self, node: NodeId) -> Vec<Line> {
         let (mut at, mut floor) = (self.root, 0);
         if !self.has_news(at, floor) {
@@ -109,8 +105,9 @@ impl Explainer<'_> {
         let (mut lines, mut waiting) = (Vec::new(), vec![(top, floor, 0)]);
         while let Some((node, floor, mut depth)) = waiting.pop() {
             let verdict = self.verdict(node, floor);
-            let is_implied =
-                self.module[node].op == NodeOp::Scope || head(self.module, node) == Some("{");
+            let is_scope = self.module[node].op == NodeOp::Scope
+                && (verdict.goes_deeper || verdict.state != State::Failed);
+            let is_implied = is_scope || head(self.module, node) == Some("{");
             if let Some(predicate) = verdict.predicate.filter(|_| !is_implied || node == top) {
                 lines.push(Line {
                     depth,
@@ -204,9 +201,27 @@ impl Explainer<'_> {
                 format!("was {}{}", self.history.is_running(node.body()), self.when(entry)),
                 values,
             ),
-            (NodeOp::On(_), _) => format!("took its event{}", self.when(entry)),
+            (NodeOp::On(_), _) => {
+                let start = self.history.of(node.body()).entry.as_ref();
+                let is_again =
+                    start.zip(entry).is_some_and(|(start, entry)| start.tick > entry.tick);
+                format!(
+                    "took its event{}{}",
+                    if is_again { " again" } else { "" },
+                    self.when(start)
+                )
+            }
             (NodeOp::Repeat | NodeOp::Retry, _) if !is_inside => {
                 "begins its next round on the next tick".into()
+            }
+            (NodeOp::UtilitySelector, _)
+                if let Some(bonus) = self
+                    .module
+                    .constant(self.module.operands_of(node)[0])
+                    .map(Raw::get::<f32>)
+                    .filter(|&bonus| bonus != 0.0) =>
+            {
+                format!("is running, and adds {bonus} to the score of its running child")
             }
             _ if self.module[node].end == node.body() => format!("is running{since}"),
             _ => "is running".into(),
@@ -259,7 +274,7 @@ impl Explainer<'_> {
                         },
                     );
                 }
-                NodeOp::Limit => format!("is used up: it has run {}", phrases::times(values)),
+                NodeOp::Limit => phrases::with("has no entries left".into(), values),
                 NodeOp::On(_) => format!("had no event{when}"),
                 _ => phrases::with(format!("was false{when}"), values),
             },
@@ -273,7 +288,7 @@ impl Explainer<'_> {
             self.module.children(node).any(|child| self.floor_below(child, 0) > entry.order)
         });
         let is_leaf = self.module[node].end == node.body();
-        let has_closed = self.history.of(node).test.as_ref().is_some_and(|test| {
+        let closing = self.history.of(node).test.as_ref().filter(|test| {
             test.event.change == Change::Closed
                 && entry.is_none_or(|entry| test.order > entry.order)
         });
@@ -295,14 +310,28 @@ impl Explainer<'_> {
                 Verdict::deeper(State::Succeeded, "succeeded".into())
             }
             (Change::Succeeded, _) => Verdict::last(State::Succeeded, format!("succeeded{when}")),
-            (_, NodeOp::When(_)) if has_closed && was_inside => {
+            (_, NodeOp::When(_))
+                if let Some(test) = closing
+                    && was_inside =>
+            {
+                let values = &test.event.values;
                 Verdict::deeper(State::Failed, phrases::with(format!("turned false{when}"), values))
             }
             (_, NodeOp::Check) => self.closed(node, end),
+            (_, NodeOp::Scope) if !was_inside => {
+                Verdict::last(State::Failed, format!("failed{when}: an initial value is none"))
+            }
             (_, NodeOp::When(_) | NodeOp::On(_) | NodeOp::Cooldown(..) | NodeOp::Limit)
                 if !was_inside =>
             {
                 self.closed(node, end)
+            }
+            (_, NodeOp::When(_)) => {
+                let values = entry.map_or("", |entry| &entry.event.values);
+                Verdict::deeper(
+                    State::Failed,
+                    phrases::with(format!("was true, but its body failed{when}"), values),
+                )
             }
             _ if is_leaf || !was_inside => {
                 Verdict::last(State::Failed, phrases::with(format!("failed{when}"), values))

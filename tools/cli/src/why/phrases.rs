@@ -30,7 +30,3 @@ pub(super) fn scored(event: &Event) -> Option<String> {
         format!("came to {score} ({})", event.values)
     })
 }
-
-pub(super) fn times(count: &str) -> String {
-    if count == "1" { "once".into() } else { format!("{count} times") }
-}

@@ -55,7 +55,8 @@ fn fmt_keeps_the_encoding_and_line_ends_and_leaves_a_broken_file_alone() {
     let utf16 = |text: &str| {
         [0xfeff].into_iter().chain(text.encode_utf16()).flat_map(u16::to_le_bytes).collect()
     };
-    let encodings: [&dyn Fn(&str) -> Vec<u8>; 4] = [
+    type Encode<'a> = &'a dyn Fn(&str) -> Vec<u8>;
+    let encodings: [Encode; 4] = [
         &|text| text.replace('\n', "\r\n").into(),
         &|text| text.replace('\n', "\r").into(),
         &|text| format!("\u{feff}{text}").into(),
@@ -74,6 +75,60 @@ fn fmt_keeps_the_encoding_and_line_ends_and_leaves_a_broken_file_alone() {
         fs::read_to_string(folder.path().join("broken.bt")).unwrap(),
         "tree   main { wait(1s }"
     );
+}
+
+#[test]
+fn fmt_does_not_change_which_warnings_are_allowed() {
+    let source = "var a: int; var b: int // bt: allow(unused)\n// bt: allow(unused)\nevent c event d\nvar x: int\n\
+        tree main { when(x > 0) {\n x -= 1\n } // bt: allow(self_abort)\n if(x > 0) { log() } // one\n else { log() } }";
+    let folder = folder(&[("a.bt", source)]);
+    bt(&folder, "fmt a.bt").ok();
+    bt(&folder, "fmt --check a.bt").ok();
+    let warnings = bt(&folder, "check a.bt").err;
+    assert_eq!(
+        warnings
+            .lines()
+            .filter(|line| line.starts_with("warning"))
+            .map(|line| &line[..19])
+            .collect::<Vec<_>>(),
+        ["warning[self_abort]"]
+    );
+    assert!(
+        fs::read_to_string(folder.path().join("a.bt")).unwrap().contains("} // one\n    else {\n")
+    );
+}
+
+#[test]
+fn why_tells_what_happened_and_not_what_was_noted_afterwards() {
+    let (fails, raises) = (
+        "answer = { a = \"failure\" }\nraise = [\"e\"]",
+        "answer = { a = \"running\" }\nraise = [\"e\"]",
+    );
+    for (body, step, tick, expected) in [
+        ("selector { on(e) { a() } running() }", fails, 1, "`on(e)` failed"),
+        (
+            "selector { when(x == 0) { x = 1 a() } running() }",
+            fails,
+            1,
+            "was true, but its body failed: x = 0",
+        ),
+        ("selector { when(x == 0) { x = 1 a() } running() }", raises, 2, "turned false: x = 1"),
+        ("on(e) { a() }", raises, 2, "took its event again  "),
+        (
+            "selector { sequence { var l: int = n log(l) } running() }",
+            fails,
+            1,
+            "`var l: int = n` failed: an initial value is none",
+        ),
+        ("limit(n) { a() }", fails, 1, "entries so far = 0, n = none"),
+        ("check(x > 0 // hurt\n || n == 1)", fails, 1, "`check(x > 0 || n == 1)` was false"),
+    ] {
+        let source = format!("var x: int var n: int? event e action a() tree main {{ {body} }}");
+        let folder =
+            folder(&[("a.bt", &source), ("a.toml", &format!("[[step]]\n{step}\n").repeat(2))]);
+        let explained = bt(&folder, &format!("run a.bt --why {tick}")).ok();
+        assert!(explained.contains(expected), "{explained}");
+    }
 }
 
 #[test]
@@ -190,6 +245,11 @@ fn update_rewrites_what_differs_and_keeps_every_comment() {
     fs::write(folder.path().join("guard.toml"), "[[step]]\nticks = 0\nexpect.status = \"running\"")
         .unwrap();
     assert!(bt(&folder, "test --update .").failed().contains("there has been no tick"));
+    let folder = crate::folder(&[
+        ("a.bt", "var s: string? = \"none\" tree main { s = none }"),
+        ("a.toml", "[[step]]\nexpect.vars.s = \"none\""),
+    ]);
+    assert!(bt(&folder, "test --update .").failed().contains("to be \"none\", but it is none"));
 }
 
 #[test]

@@ -262,6 +262,11 @@ fn names_are_found_and_renamed_in_every_program_that_has_them() {
             .contains("clash")
     );
     assert!(rename(&text.replace("log", "lgo"), "pace").unwrap_err().contains("mend the errors"));
+    assert!(
+        rename("tree idle { failure() } tree m‸ain { success() }", "z")
+            .unwrap_err()
+            .contains("another tree")
+    );
     assert_eq!(editor.ask("definition", "import \"lea‸ves.bt\"")["uri"], editor.uri("leaves.bt"));
 }
 
@@ -291,6 +296,16 @@ fn there_are_an_outline_formatting_and_quick_fixes() {
             format!("Declare `condition {head}`")
         ]
     );
+    for (body, titles) in [
+        ("wait(de‸lay())", &["Declare `query delay() -> duration`"][..]),
+        ("check(se‸e(n))", &["Declare `condition see(n: int)`"]),
+        ("check(se‸e(ref n))", &[]),
+    ] {
+        assert_eq!(
+            each(&editor.ask("codeAction", &format!("var n: int tree main {{ {body} }}")), "title"),
+            titles
+        );
+    }
     let edit = &fixes[1]["edit"]["changes"][editor.uri("main.bt")][0];
     assert_eq!(
         (place(&edit["range"]), &edit["newText"]),

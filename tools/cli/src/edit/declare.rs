@@ -1,4 +1,4 @@
-//! Where new text goes in a program.
+//! Where a new declaration goes in a file.
 
 use bt_grammar::Arena;
 use bt_grammar::ast::{Callable, Declaration, DeclarationKind, Keyword};

@@ -1,0 +1,87 @@
+//! What a game and a viewer say to each other: a line of JSON for each message.
+
+use bt_vm::{Duration, Handle, Value};
+use serde::{Deserialize, Serialize};
+
+use crate::frame::Frame;
+use crate::recording::Subject;
+
+/// A viewer's first message gives the version that it speaks.
+pub const PROTOCOL: u32 = 1;
+
+/// What the game calls an agent, and its key.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct AgentName(pub String, pub u64);
+
+/// From a viewer.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[allow(missing_docs, reason = "the last two are for the agent that is being followed")]
+pub enum Order {
+    Hello(u32),
+    Follow(AgentName),
+    Set(String, Setting),
+    Raise(String),
+}
+
+/// From a game.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Tidings {
+    /// An agent that the viewer has not heard of has been ticked.
+    Agent(AgentName),
+    /// The frames from now on are of this agent and program.
+    Following(AgentName, Subject),
+    /// A tick. A viewer that falls behind misses some.
+    Frame(Frame),
+    /// An order could not be carried out.
+    Refusal(String),
+}
+
+/// A [`Value`], with floats as their bits, since JSON lacks some of them.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[allow(missing_docs, reason = "each is its namesake")]
+pub enum Setting {
+    None,
+    Bool(bool),
+    Int(i32),
+    Float(u32),
+    Duration(i64),
+    String(String),
+    Vec3([u32; 3]),
+    Handle(u64),
+    Enum(String),
+}
+
+impl From<Value> for Setting {
+    fn from(value: Value) -> Self {
+        match value {
+            Value::Bool(value) => Self::Bool(value),
+            Value::Int(value) => Self::Int(value),
+            Value::Float(value) => Self::Float(value.to_bits()),
+            Value::Duration(value) => Self::Duration(value.as_nanos()),
+            Value::String(text) => Self::String((*text).into()),
+            Value::Vec3(vector) => Self::Vec3(<[f32; 3]>::from(vector).map(f32::to_bits)),
+            Value::Handle(handle) => Self::Handle(handle.0),
+            Value::Enum(name) => Self::Enum((*name).into()),
+            _ => Self::None,
+        }
+    }
+}
+
+impl From<Setting> for Value {
+    fn from(setting: Setting) -> Self {
+        match setting {
+            Setting::None => Self::None,
+            Setting::Bool(value) => Self::Bool(value),
+            Setting::Int(value) => Self::Int(value),
+            Setting::Float(bits) => Self::Float(f32::from_bits(bits)),
+            Setting::Duration(nanos) => Self::Duration(Duration::from_nanos(nanos)),
+            Setting::String(text) => Self::String(text.into()),
+            Setting::Vec3(bits) => Self::Vec3(bits.map(f32::from_bits).into()),
+            Setting::Handle(bits) => Self::Handle(Handle(bits)),
+            Setting::Enum(name) => Self::Enum(name.into()),
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! A game with a debugger, and viewers that behave well and badly.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
+use std::thread;
+
+use bt_debug::Debugger;
+use bt_debug::internal::{AgentName, Change, Order, PROTOCOL, Recording, Setting, Tidings};
+use bt_vm::{Agent, Bindings, Call, Crowd, Duration, Program, Reload, Status};
+
+const DT: Duration = Duration::from_millis(100);
+const SOURCE: &str = "var hp: int = 9 event hit action flee()
+tree main { selector { when(hp < 5) { flee() } on(hit) { hp -= 1 } wait(1min) } }";
+
+fn link(source: &str) -> Program<Bindings<()>> {
+    let leaves = Bindings::new().action("flee", |_: &mut (), _: Call| Status::Running);
+    Program::new(&bt_compiler::compile_source(source).unwrap(), leaves).unwrap()
+}
+
+fn connect(debugger: &Debugger, orders: &[Order]) -> TcpStream {
+    let mut stream = TcpStream::connect(debugger.address().unwrap()).unwrap();
+    stream.set_read_timeout(Some(std::time::Duration::from_secs(60))).unwrap();
+    orders
+        .iter()
+        .for_each(|order| writeln!(stream, "{}", serde_json::to_string(order).unwrap()).unwrap());
+    stream
+}
+
+fn follow(key: u64) -> [Order; 2] {
+    [Order::Hello(PROTOCOL), Order::Follow(AgentName("guard".into(), key))]
+}
+
+#[test]
+fn a_viewer_lists_follows_and_sets_the_sleeping_agents_of_a_crowd() {
+    let (mut debugger, mut crowd) =
+        (Debugger::listen("127.0.0.1:0").unwrap(), Crowd::new(&link(SOURCE)));
+    let ids = [0, 1].map(|seed| crowd.spawn(seed));
+    (0..3).for_each(|_| debugger.tick_crowd("guard", &mut crowd, &mut (), Duration::ZERO));
+    let changes = [
+        Order::Set("hp".into(), Setting::Bool(true)),
+        Order::Set("hp".into(), Setting::Int(5)),
+        Order::Raise("hit".into()),
+    ];
+    let stream = connect(&debugger, &follow(1).into_iter().chain(changes).collect::<Vec<_>>());
+
+    let viewer = thread::spawn(move || {
+        let (mut agents, mut refusals) = (Vec::new(), Vec::new());
+        for line in BufReader::new(stream).lines() {
+            match serde_json::from_str(&line.unwrap()).unwrap() {
+                Tidings::Agent(agent) => agents.push(agent.1),
+                Tidings::Refusal(refusal) => refusals.push(refusal),
+                Tidings::Frame(frame) if frame.variables == ["4"] && agents.len() == 2 => break,
+                _ => {}
+            }
+        }
+        (agents.iter().sum::<u64>(), refusals)
+    });
+    while !viewer.is_finished() {
+        debugger.tick_crowd("guard", &mut crowd, &mut (), Duration::ZERO);
+        thread::yield_now();
+    }
+    assert_eq!(viewer.join().unwrap(), (1, vec!["`hp` needs a value of type `int`".to_owned()]));
+    assert_eq!(
+        ids.map(|id| crowd
+            .get(id)
+            .unwrap()
+            .get(crowd.program().var::<i32>("hp").unwrap())
+            .unwrap()),
+        [9, 4]
+    );
+}
+
+#[test]
+fn a_viewer_that_reads_nothing_or_vanishes_does_not_stop_the_game() {
+    let (mut debugger, mut agent) =
+        (Debugger::listen("127.0.0.1:0").unwrap(), Agent::new(&link(SOURCE), 0));
+    let stream = connect(
+        &debugger,
+        &follow(0)
+            .into_iter()
+            .chain([Order::Set("hp".into(), Setting::Int(1))])
+            .collect::<Vec<_>>(),
+    );
+    while agent.stack().last().is_none_or(|node| node.name() != "flee") {
+        debugger.tick("guard", &mut agent, &mut (), DT);
+    }
+    // Far more than a socket holds.
+    (0..200_000)
+        .for_each(|_| assert_eq!(debugger.tick("guard", &mut agent, &mut (), DT), Status::Running));
+    drop(stream);
+    (0..1000)
+        .for_each(|_| assert_eq!(debugger.tick("guard", &mut agent, &mut (), DT), Status::Running));
+}
+
+#[test]
+fn only_viewers_of_this_version_on_this_machine_are_let_in() {
+    assert!(Debugger::listen("0.0.0.0:0").unwrap_err().to_string().contains("loopback"));
+    let debugger = Debugger::listen("127.0.0.1:0").unwrap();
+    let answer = |mut stream: TcpStream| {
+        let mut text = String::new();
+        stream.read_to_string(&mut text).ok();
+        text
+    };
+    let mut browser = connect(&debugger, &[]);
+    write!(browser, "POST / HTTP/1.1\r\n\r\n{{\"hello\":1}}\n").unwrap();
+    assert_eq!(answer(browser), "");
+    assert!(answer(connect(&debugger, &[Order::Hello(99)])).contains("not 99"));
+}
+
+fn record() -> (Debugger, Agent<Bindings<()>>) {
+    let (mut debugger, mut agent) = (Debugger::new(), Agent::new(&link(SOURCE), 0).with_key(7));
+    debugger.record("guard", 7, 3);
+    assert_eq!(debugger.recording("guard", 7), None);
+    for hp in [9, 8, 7, 6, 1] {
+        agent.set(agent.program().var("hp").unwrap(), hp).unwrap();
+        debugger.tick("guard", &mut agent, &mut (), DT);
+    }
+    (debugger, agent)
+}
+
+#[test]
+fn a_recording_has_the_last_ticks_of_the_current_program() {
+    let (mut debugger, mut agent) = record();
+    let ticks = |debugger: &Debugger| {
+        let (recording, _) = Recording::read(&debugger.recording("guard", 7).unwrap()).unwrap();
+        recording.frames.iter().map(|frame| frame.tick).collect::<Vec<_>>()
+    };
+    assert_eq!(ticks(&debugger), [3, 4, 5]);
+    agent.reload(&Reload::new(agent.program(), &link(&SOURCE.replace("1min", "2min"))), &mut ());
+    debugger.tick("guard", &mut agent, &mut (), DT);
+    assert_eq!(ticks(&debugger), [6]);
+    debugger.record("guard", 7, 0);
+    assert_eq!(debugger.recording("guard", 7), None);
+}
+
+#[test]
+fn a_recording_of_format_1_opens_and_a_damaged_one_is_refused() {
+    let stored = std::fs::read_to_string("tests/fixtures/v1.btr").unwrap();
+    let (recording, program) = Recording::read(stored.as_bytes()).unwrap();
+    let takeover = &recording.frames[2].events[0];
+    assert_eq!((&*recording.name, program.root().name()), ("guard", "main"));
+    assert_eq!((takeover.node, &takeover.change, &*takeover.values), (2, &Change::Open, "hp = 1"));
+
+    for (damaged, cause) in [
+        (stored.replace("\"version\":1", "\"version\":2"), "newer bt"),
+        (stored.replace("\"node\":2", "\"node\":99"), "do not fit"),
+        (stored.replace("00627463", "0062746é"), "program is damaged"),
+        (stored[..stored.len() / 2].into(), "not a whole"),
+    ] {
+        assert!(Recording::read(damaged.as_bytes()).unwrap_err().contains(cause), "{cause}");
+    }
+}

@@ -1,0 +1,173 @@
+//! Finds where a box of the outline is written.
+
+use bt_grammar::Arena;
+use bt_grammar::ast::{
+    Argument, Block, Branch, Callable, DeclarationKind, File, Keyword, List, Node, NodeKind, Span,
+};
+use bt_vm::internal::{Module, NodeOp};
+
+use super::Refusal;
+use crate::graph::{Outline, Sort};
+
+/// A program that compiles, as syntax trees.
+pub struct Syntax<'a> {
+    pub module: &'a Module,
+    outline: &'a Outline,
+    pub texts: Vec<&'a str>,
+    files: Vec<File<'a>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Spot<'a> {
+    pub file: usize,
+    pub text: &'a str,
+    pub comments: &'a [Span],
+    pub written: Written<'a>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Written<'a> {
+    /// The declaration of the tree that is drawn.
+    Tree(&'a Callable<'a>),
+    /// With the block that it is in.
+    Node(&'a Node<'a>, Block<'a>),
+    Locals(Span),
+    /// An `else if` or an `else`. `whole` begins at the end of the block before it.
+    Alternative {
+        whole: Span,
+        branch: Option<&'a Branch<'a>>,
+        block: Block<'a>,
+    },
+}
+
+impl<'a> Syntax<'a> {
+    pub fn new(module: &'a Module, outline: &'a Outline, arena: &'a Arena) -> Self {
+        let texts: Vec<&str> = module.files.iter().map(|file| &*file.text).collect();
+        Self {
+            module,
+            outline,
+            files: texts.iter().map(|text| bt_grammar::parse(text, arena).file).collect(),
+            texts,
+        }
+    }
+
+    /// Every leaf and tree, with its file and its docs.
+    pub fn callables(&self) -> impl Iterator<Item = (usize, &'a Callable<'a>, String)> {
+        self.files.iter().enumerate().flat_map(move |(index, file)| {
+            file.declarations.iter().filter_map(move |declaration| match &declaration.kind {
+                DeclarationKind::Callable(callable) => {
+                    Some((index, callable, file.docs(self.texts[index], declaration.span.start)))
+                }
+                _ => None,
+            })
+        })
+    }
+
+    pub fn callable(&self, name: &str) -> Option<(usize, &'a Callable<'a>)> {
+        self.callables()
+            .find(|(_, callable, _)| callable.name.text == name)
+            .map(|(file, callable, _)| (file, callable))
+    }
+
+    fn at(&self, file: usize, written: Written<'a>) -> Spot<'a> {
+        Spot { file, text: self.texts[file], comments: self.files[file].comments, written }
+    }
+
+    pub fn spot(&self, item: usize) -> Result<Spot<'a>, Refusal> {
+        self.find(item).ok_or_else(|| "there is no such node".into())
+    }
+
+    fn find(&self, index: usize) -> Option<Spot<'a>> {
+        let item = self.outline.items.get(index)?;
+        let Some(parent) = item.parent else {
+            return self
+                .callable(self.module.node_name(item.node))
+                .map(|(file, tree)| self.at(file, Written::Tree(tree)));
+        };
+        let is_else = item.sort == Sort::Else;
+        let span = self
+            .module
+            .spans
+            .get(if is_else { self.outline.items[parent].node } else { item.node }.index())?;
+        if self.module[item.node].op == NodeOp::Scope && !is_else {
+            return Some(
+                self.at(span.file.index(), Written::Locals(Span::new(span.start, span.end))),
+            );
+        }
+
+        let mut found = None;
+        for body in self.files[span.file.index()].trees().filter_map(|tree| tree.block) {
+            body.walk(&mut |node, &block| {
+                found = found.or(
+                    match (node.kind, node.heads().position(|head| head.start == span.start)) {
+                        (_, None) => None,
+                        (NodeKind::If { branches, .. }, Some(index)) if is_else || index > 0 => {
+                            let index = index + usize::from(is_else);
+                            node.blocks().nth(index).map(|&block| {
+                                let whole =
+                                    Span::new(branches[index - 1].block.span.end, block.span.end);
+                                Written::Alternative { whole, branch: branches.get(index), block }
+                            })
+                        }
+                        _ => Some(Written::Node(node, block)),
+                    },
+                );
+            });
+        }
+        Some(self.at(span.file.index(), found?))
+    }
+
+    /// Where a node's children are written, which for a call is in the tree that it calls.
+    pub fn block(&self, spot: Spot<'a>) -> Option<(Spot<'a>, Block<'a>)> {
+        match spot.written {
+            Written::Node(&Node { kind: NodeKind::Named(named), .. }, _)
+                if named.block.is_none() =>
+            {
+                let (file, tree) = self
+                    .callable(named.name.text)
+                    .filter(|(_, callee)| callee.keyword == Keyword::Tree)?;
+                self.block(self.at(file, Written::Tree(tree)))
+            }
+            Written::Node(node, _) => Some((spot, *node.blocks().next()?)),
+            Written::Tree(tree) => Some((spot, tree.block?)),
+            Written::Alternative { block, .. } => Some((spot, block)),
+            Written::Locals(_) => None,
+        }
+    }
+}
+
+impl<'a> Spot<'a> {
+    /// What can be moved, wrapped, or have another put beside it.
+    pub fn node(self) -> Result<(Self, &'a Node<'a>, Block<'a>), Refusal> {
+        match self.written {
+            Written::Node(node, block) => Ok((self, node, block)),
+            Written::Tree(_) => Err("the tree itself stays where it is".into()),
+            Written::Locals(_) => Err("locals stay at the top of their block".into()),
+            Written::Alternative { .. } => Err("an `else` stays with its `if`".into()),
+        }
+    }
+
+    pub fn head(self) -> Option<Span> {
+        match self.written {
+            Written::Node(node, _) => node.heads().next(),
+            Written::Locals(span) => Some(span),
+            Written::Alternative { branch, .. } => Some(branch?.head),
+            Written::Tree(_) => None,
+        }
+    }
+
+    /// The one or two words of what it calls, and the arguments that it passes.
+    pub fn call(self) -> Option<(String, Option<&'a List<'a, Argument<'a>>>)> {
+        match self.written {
+            Written::Node(&Node { kind: NodeKind::Named(named), .. }, _) => {
+                let words = named.modifier.iter().chain([&named.name]).map(|word| word.text);
+                Some((words.collect::<Vec<_>>().join(" "), named.arguments.as_ref()))
+            }
+            Written::Node(&Node { kind: NodeKind::If { branches: [branch, ..], .. }, .. }, _)
+            | Written::Alternative { branch: Some(branch), .. } => {
+                Some(("if".into(), Some(&branch.arguments)))
+            }
+            _ => None,
+        }
+    }
+}

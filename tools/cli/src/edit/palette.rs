@@ -1,0 +1,114 @@
+//! The nodes that can be added to a program, each with arguments that compile.
+
+use bt_compiler::internal::{ABOUT_IF, NODES, Shape};
+use bt_grammar::ast::Keyword;
+use bt_vm::internal::NodeOp;
+use serde::Serialize;
+
+use super::arguments::Field;
+use super::locate::Syntax;
+use super::{NOTHING, Refusal};
+
+#[derive(Serialize)]
+pub struct Entry {
+    pub name: String,
+    pub group: &'static str,
+    pub about: String,
+    pub head: String,
+    /// What its block begins with, if it has one.
+    pub body: Option<&'static str>,
+    /// What the program must declare before this can be added.
+    pub lack: Option<String>,
+}
+
+impl Entry {
+    fn new(
+        name: &str,
+        group: &'static str,
+        about: &str,
+        fields: &[Field],
+        body: Option<&'static str>,
+    ) -> Self {
+        let arguments: Result<Vec<&str>, String> =
+            fields.iter().filter(|field| field.is_required).map(first_value).collect();
+        let head = match arguments.as_deref().unwrap_or_default() {
+            [] if body.is_some() => name.into(),
+            arguments => format!("{name}({})", arguments.join(", ")),
+        };
+        Self { name: name.into(), group, about: about.into(), head, body, lack: arguments.err() }
+    }
+
+    pub fn text(&self) -> String {
+        self.body.map_or_else(|| self.head.clone(), |body| format!("{} {{ {body} }}", self.head))
+    }
+}
+
+/// Built-in nodes, and then the program's own.
+pub fn palette(syntax: &Syntax<'_>) -> Vec<Entry> {
+    let built_in = NODES.iter().map(|node| {
+        let (group, body) = match (node.shape, node.op) {
+            (Shape::Leaf, _) => ("leaves", None),
+            (_, NodeOp::PrioritySelector | NodeOp::UtilitySelector) => {
+                ("composites", Some("score(0.5) { success() }"))
+            }
+            (Shape::Composite, _) => ("composites", Some(NOTHING)),
+            (Shape::Decorator, _) => ("decorators", Some(NOTHING)),
+        };
+        Entry::new(node.name, group, node.about, &syntax.built_in_fields(node.name), body)
+    });
+    let branch =
+        Entry::new("if", "composites", ABOUT_IF, &syntax.built_in_fields("if"), Some(NOTHING));
+    let assignment = syntax
+        .module
+        .blackboard()
+        .next()
+        .map(|(_, variable, _)| format!("{0} = {0}", variable.name));
+    let assignment = Entry {
+        lack: assignment.is_none().then(|| "a variable".into()),
+        head: assignment.unwrap_or_default(),
+        ..Entry::new("assignment", "leaves", "Gives a variable a value, and succeeds.", &[], None)
+    };
+    let declared = syntax.callables().filter_map(|(_, callable, docs)| {
+        let group = match callable.keyword {
+            Keyword::Action | Keyword::Slot => "actions",
+            Keyword::Condition => "conditions",
+            Keyword::Tree => "trees",
+            Keyword::Query => return None,
+        };
+        Some(Entry::new(
+            callable.name.text,
+            group,
+            &docs,
+            &syntax.declared_fields(callable.name.text)?,
+            None,
+        ))
+    });
+    built_in.chain([branch, assignment]).chain(declared).collect()
+}
+
+pub(super) fn find(syntax: &Syntax<'_>, name: &str) -> Result<Entry, Refusal> {
+    let entry = palette(syntax)
+        .into_iter()
+        .rfind(|entry| entry.name == name)
+        .ok_or("there is no such node")?;
+    entry
+        .lack
+        .as_ref()
+        .map_or(Ok(()), |lack| Err(format!("`{name}` needs {lack}; declare one first")))?;
+    Ok(entry)
+}
+
+fn first_value(field: &Field) -> Result<&str, String> {
+    let literal = match field.ty.trim_end_matches('?') {
+        "int" | "float" => return Ok("1"),
+        "duration" => return Ok("1s"),
+        "bool" => Ok("true"),
+        "string" => Ok("\"\""),
+        "vec3" => Ok("vec3(0, 0, 0)"),
+        "handle" => Ok("none"),
+        "event" => Err("an event".into()),
+        "step" => Err("an action or a condition without parameters".into()),
+        _ => Err(format!("a variable of type `{}`", field.ty.trim_start_matches("ref "))),
+    };
+    field.choices.first().map_or(literal, |choice| Ok(choice))
+}

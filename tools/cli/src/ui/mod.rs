@@ -1,0 +1,24 @@
+//! The server behind `bt ui`. It holds all that matters, and the page only shows it.
+//!
+//! ```text
+//! project (files) ─▶ sandbox ─┐
+//!     a game ─▶ remote ───────┼▶ timeline ─▶ view ─▶ session ◀─ server ◀─ the page
+//!     a recording ────────────┘
+//! ```
+
+mod http;
+mod project;
+mod remote;
+mod sandbox;
+mod script;
+mod server;
+mod session;
+mod timeline;
+mod values;
+mod view;
+
+pub use server::Server;
+pub use session::Session;
+
+/// The error is for the user to read.
+type Answer<T = ()> = Result<T, String>;

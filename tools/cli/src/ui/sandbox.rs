@@ -1,0 +1,196 @@
+//! An agent with no game: a scenario and the user play its host.
+
+use std::collections::VecDeque;
+use std::path::Path as FilePath;
+
+use bt_debug::internal::{Frame, Tracer, at_rest, literal};
+use bt_vm::internal::{Leaf, Module, Role};
+use bt_vm::{Bytecode, Duration, Program, Reload, Status};
+use serde::Deserialize;
+use serde_json::{Value as Json, json};
+
+use super::{Answer, values};
+use crate::failure::Outcome;
+use crate::scenario::{Path, Player, Reply, Scenario, ScenarioFile, Script, Settings, Step};
+
+pub struct Sandbox {
+    /// With the steps that have been played, by the file or by the user.
+    pub played: Scenario,
+    player: Player,
+    tracer: Tracer<Script>,
+    /// The file's steps that are yet to begin.
+    script: VecDeque<Step>,
+    /// How many ticks the last that did has left, and how long they are.
+    current: (u64, Option<Duration>),
+}
+
+/// Something that the user does as the host.
+#[derive(Deserialize)]
+#[serde(tag = "what", rename_all = "snake_case")]
+pub enum Deed {
+    Set {
+        name: String,
+        text: String,
+    },
+    Raise {
+        name: String,
+    },
+    Answer {
+        leaf: String,
+        text: String,
+    },
+    /// An empty text ends the write.
+    Write {
+        leaf: String,
+        parameter: String,
+        text: String,
+    },
+    Halt,
+}
+
+impl Sandbox {
+    pub fn new(
+        source: &FilePath,
+        bytecode: &Bytecode,
+        scenario: Option<&FilePath>,
+        tree: Option<String>,
+    ) -> Outcome<Self> {
+        let file = scenario.map(ScenarioFile::read).transpose()?.unwrap_or_default();
+        let mut played =
+            file.resolve(source, bytecode, Settings { tree, ..Settings::default() })?;
+        let (player, tracer) = (Player::new(&played), Tracer::new(&played.program)?);
+        Ok(Self {
+            script: played.steps.drain(..).collect(),
+            played,
+            player,
+            tracer,
+            current: (0, None),
+        })
+    }
+
+    pub fn now(&self) -> Frame {
+        at_rest(self.player.ticks, &self.player.agent)
+    }
+
+    pub fn ticks_in_script(&self) -> u64 {
+        self.script.iter().fold(self.current.0, |sum, step| sum.saturating_add(step.ticks))
+    }
+
+    pub fn tick(&mut self) -> Answer<Frame> {
+        while self.current.0 == 0 {
+            let Some(step) = self.script.pop_front() else {
+                self.current = (0, None);
+                break;
+            };
+            self.current = (step.ticks, step.dt);
+            self.play(step)?;
+        }
+        self.current.0 = self.current.0.saturating_sub(1);
+        if self.played.steps.last().is_none_or(|last| last.dt != self.current.1) {
+            self.played.steps.push(Step { dt: self.current.1, ..Step::default() });
+        }
+        self.played.steps.last_mut().into_iter().for_each(|last| last.ticks += 1);
+        let frame = self.player.trace(&mut self.tracer, self.current.1.unwrap_or(self.played.dt));
+        self.player.take_happenings();
+        Ok(frame)
+    }
+
+    fn play(&mut self, step: Step) -> Answer {
+        self.player.begin(&step).map_err(|failure| failure.to_string())?;
+        self.played.steps.push(Step { ticks: 0, ..step });
+        Ok(())
+    }
+
+    pub fn act(&mut self, deed: Deed) -> Answer {
+        let program = self.played.program.clone();
+        let (module, mut step) = (program.bytecode().module(), Step::default());
+        let own = |name: String| Path { slots: Vec::new(), name };
+        match deed {
+            Deed::Set { name, text } => {
+                step.sets.push((own(name.clone()), values::of_variable(module, &name, &text)?))
+            }
+            Deed::Raise { name } => step.raises.push(own(name)),
+            Deed::Answer { leaf, text } => {
+                step.answers.push((leaf.clone(), reply(module, find(module, &leaf)?, &text)?))
+            }
+            Deed::Write { leaf, parameter, text } => {
+                let declared = find(module, &leaf)?
+                    .parameters
+                    .iter()
+                    .find(|declared| declared.by_ref && *declared.name == *parameter);
+                let ty = declared.ok_or("there is no such `ref` parameter")?.ty;
+                let mut writes = self.player.writes(&leaf).to_vec();
+                writes.retain(|(name, _)| *name != parameter);
+                if !text.trim().is_empty() {
+                    writes.push((parameter, values::parse(module, ty, &text)?));
+                }
+                step.writes = Some(vec![(leaf, writes)]);
+            }
+            Deed::Halt => step.halt = true,
+        }
+        self.play(step)
+    }
+
+    /// Moves the running agent to an edited program.
+    pub fn reload(&mut self, bytecode: &Bytecode) -> Outcome {
+        let program = Program::with_options(bytecode, Script, self.played.link_options())?;
+        self.tracer = Tracer::new(&program)?;
+        self.player.reload(&Reload::new(&self.played.program, &program));
+        self.played.program = program;
+        Ok(())
+    }
+
+    /// For each leaf, what it answers and what it writes.
+    pub fn answers(&self) -> Json {
+        let module = self.played.program.bytecode().module();
+        let answers = module.leaves.iter().map(|leaf| {
+            let answer = match (self.player.answer(&leaf.name), leaf.role) {
+                (Some(Reply::Action(statuses)), _) => {
+                    statuses.iter().map(Status::to_string).collect::<Vec<_>>().join(", ")
+                }
+                (Some(Reply::Condition(answer)), _) => answer.to_string(),
+                (Some(Reply::Query(value)), _) => literal(value),
+                (None, Role::Query(result)) => {
+                    literal(&module.value(result.kind, result.default_value()))
+                }
+                (None, Role::Condition) => false.to_string(),
+                (None, _) => Status::Success.to_string(),
+            };
+            let written = |name: &str| {
+                self.player.writes(&leaf.name).iter().find(|(parameter, _)| parameter == name)
+            };
+            let writes = leaf.parameters.iter().filter(|parameter| parameter.by_ref);
+            let writes = writes.map(|parameter| {
+                written(&parameter.name).map(|(_, value)| literal(value)).unwrap_or_default()
+            });
+            json!({ "answer": answer, "writes": writes.collect::<Vec<_>>() })
+        });
+        answers.collect()
+    }
+}
+
+fn find<'m>(module: &'m Module, name: &str) -> Answer<&'m Leaf> {
+    module
+        .leaves
+        .iter()
+        .find(|leaf| *leaf.name == *name)
+        .ok_or_else(|| format!("there is no leaf `{name}`"))
+}
+
+fn reply(module: &Module, leaf: &Leaf, text: &str) -> Answer<Reply> {
+    let status = |word: &str| {
+        let found = [Status::Success, Status::Failure, Status::Running]
+            .into_iter()
+            .find(|status| status.to_string() == word.trim());
+        found.ok_or_else(|| format!("`{word}` is not a status"))
+    };
+    match leaf.role {
+        Role::Action => text.split(',').map(status).collect::<Answer<_>>().map(Reply::Action),
+        Role::Condition => text
+            .parse()
+            .map(Reply::Condition)
+            .map_err(|_| "a condition answers `true` or `false`".into()),
+        Role::Query(result) => values::parse(module, result, text).map(Reply::Query),
+        Role::Slot => Err("a slot answers what its agent does".into()),
+    }
+}

@@ -1,0 +1,64 @@
+//! A program as the page needs it. `types.js` describes the same.
+
+use bt_compiler::{Compilation, Severity};
+use bt_debug::internal::literal;
+use bt_grammar::Lines;
+use bt_vm::internal::{Module, NodeOp, Role, Type};
+use serde_json::{Value as Json, json};
+
+use super::timeline::Timeline;
+use super::values;
+use crate::graph::Sort;
+
+pub fn program(timeline: &Timeline) -> Json {
+    let module = timeline.module();
+    let lines: Vec<Lines> = module.files.iter().map(|file| Lines::new(&file.text)).collect();
+    let items = timeline.outline.items.iter().map(|item| {
+        let op = module[item.node].op;
+        let place = module.spans.get(item.node.index()).map(|span| {
+            let (text, lines) = (&module[span.file].text, &lines[span.file.index()]);
+            let line = lines.line(span.start);
+            let bytes = lines.range(line);
+            let [start, end] = [span.start, span.end].map(|at| text[bytes.start..bytes.end.min(at as usize)].encode_utf16().count());
+            json!({ "file": span.file.0, "line": line, "start": start, "end": end })
+        });
+        let is_else = item.sort == Sort::Else;
+        json!({
+            "node": item.node.0,
+            "label": item.label,
+            "sort": item.sort,
+            "parent": item.parent,
+            "children": item.children,
+            "place": place,
+            "isCooldown": matches!(op, NodeOp::Cooldown(..)) && !is_else,
+            "isFixed": item.parent.is_none() || is_else || op == NodeOp::Scope || item.label.starts_with("else if"),
+        })
+    });
+    let variables =
+        module.blackboard().map(|(_, variable, _)| slot(module, &variable.name, variable.ty));
+    let leaves = module.leaves.iter().map(|leaf| {
+        let writes = leaf.parameters.iter().filter(|parameter| parameter.by_ref).map(|parameter| slot(module, &parameter.name, parameter.ty));
+        let result = if let Role::Query(result) = leaf.role { Some(slot(module, &leaf.name, result)) } else { None };
+        json!({ "name": *leaf.name, "role": leaf.role.keyword(), "result": result, "writes": writes.collect::<Json>() })
+    });
+    json!({
+        "items": items.collect::<Json>(),
+        "files": module.files.iter().map(|file| json!({ "path": *file.path, "text": *file.text })).collect::<Json>(),
+        "variables": variables.collect::<Json>(),
+        "events": module.events.iter().map(|event| &**event).collect::<Json>(),
+        "enums": module.enums.iter().map(|declared| &*declared.name).collect::<Json>(),
+        "leaves": leaves.collect::<Json>(),
+    })
+}
+
+/// Something that holds a value.
+fn slot(module: &Module, name: &str, ty: Type) -> Json {
+    let options =
+        values::options(module, ty).map(|options| options.iter().map(literal).collect::<Json>());
+    json!({ "name": name, "type": module.type_name(ty), "options": options })
+}
+
+pub fn diagnostics(compilation: &Compilation) -> Json {
+    let diagnostics = compilation.diagnostics().iter();
+    diagnostics.map(|found| json!({ "isError": found.severity() == Severity::Error, "text": found.to_string().trim_end() })).collect()
+}

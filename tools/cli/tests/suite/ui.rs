@@ -1,0 +1,244 @@
+//! The server of `bt ui`. The page itself is tested in `tools/browser/`.
+
+use std::fs;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::{Shutdown, TcpStream};
+use std::process::{Child, Stdio};
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use crate::{bt, command, folder};
+
+struct Ui {
+    child: Child,
+    folder: TempDir,
+    host: String,
+    token: String,
+}
+
+impl Ui {
+    /// Opens the first file.
+    fn open(files: &[(&str, &str)]) -> Self {
+        let folder = folder(files);
+        let mut command = command(folder.path(), &format!("ui --no-open {}", files[0].0));
+        let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
+        let address = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        let ["http:", "", host, token, ""] = address.split('/').collect::<Vec<_>>()[..] else {
+            panic!("{address}")
+        };
+        Self { child, folder, host: host.into(), token: token.into() }
+    }
+
+    fn http(&self, request: &str, headers: &str, body: &str) -> (u16, String) {
+        let (mut stream, mut reply) = (TcpStream::connect(&self.host).unwrap(), String::new());
+        let length = body.len();
+        write!(stream, "{request} HTTP/1.1\r\n{headers}\r\nContent-Length: {length}\r\n\r\n{body}")
+            .unwrap();
+        stream.shutdown(Shutdown::Write).unwrap();
+        stream.read_to_string(&mut reply).unwrap();
+        (reply[9..12].parse().unwrap(), reply.split_once("\r\n\r\n").unwrap().1.into())
+    }
+
+    fn ask(&self, request: Value) -> Value {
+        let (status, body) = self.http(
+            &format!("POST /{}/api", self.token),
+            &format!("Host: {}", self.host),
+            &request.to_string(),
+        );
+        assert_eq!(status, 200, "{body}");
+        serde_json::from_str(&body).unwrap()
+    }
+
+    fn news(&self) -> Value {
+        self.ask(json!({ "verb": "news" }))["result"].take()
+    }
+
+    /// Boxes are given by their labels. Gives the error, if there is one.
+    fn edit(&self, mut edit: Value) -> Value {
+        let news = self.news();
+        let items = news["version"]["program"]["items"].as_array().unwrap();
+        for key in ["item", "at"] {
+            if let Some(label) = edit.get_mut(key) {
+                *label = items
+                    .iter()
+                    .position(|item| item["label"] == *label)
+                    .unwrap_or_else(|| panic!("no {label} in {items:?}"))
+                    .into();
+            }
+        }
+        self.ask(json!({ "verb": "edit", "revision": news["revision"], "edit": edit }))["error"]
+            .take()
+    }
+
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.folder.path().join(name)).unwrap()
+    }
+}
+
+impl Drop for Ui {
+    fn drop(&mut self) {
+        self.child.kill().unwrap();
+        self.child.wait().unwrap();
+    }
+}
+
+const DECLARATIONS: &str =
+    "var n: int\nevent hit\naction a()\naction b(x: int = 1, y: int = 2)\ncondition c()\n";
+
+#[test]
+fn only_the_holder_of_the_token_at_our_own_origin_is_served() {
+    let files = [("p.bt", "tree main { success() }")];
+    let ui = Ui::open(&files);
+    let (token, host) = (&ui.token, &ui.host);
+    assert!(
+        host.starts_with("127.0.0.1:") && token.len() == 32 && *token != Ui::open(&files).token
+    );
+    let (page, ours) = (format!("/{token}/"), format!("Host: {host}"));
+    for (path, headers, status) in [
+        (page.clone(), ours.clone(), 200),
+        (page.clone(), format!("{ours}\r\nOrigin: http://{host}"), 200),
+        (page.clone(), format!("{ours}\r\nOrigin: http://example.invalid"), 403),
+        (page.clone(), format!("{ours}\r\nOrigin: null"), 403),
+        (page.clone(), ours.replace("127.0.0.1", "example.invalid"), 403),
+        (page.clone(), "Accept: */*".into(), 403),
+        ("/".into(), ours.clone(), 403),
+        ("//".into(), ours.clone(), 403),
+        (format!("/{}/", &token[..31]), ours.clone(), 403),
+        (format!("/{}x/", &token[..31]), ours.clone(), 403),
+        (format!("{page}p.bt"), ours.clone(), 404),
+        (format!("{page}../p.bt"), ours.clone(), 404),
+    ] {
+        assert_eq!(ui.http(&format!("GET {path}"), &headers, "").0, status, "{path} {headers}");
+    }
+    assert_eq!(ui.http(&format!("POST {page}api"), &ours, "{").0, 400);
+    assert!(bt(".", "ui --attach 192.0.2.1:1").err.contains("only on loopback"));
+}
+
+#[test]
+fn connections_that_stay_silent_hold_up_no_other() {
+    let ui = Ui::open(&[("p.bt", "tree main { success() }")]);
+    let mut silent: Vec<_> = (0..20).map(|_| TcpStream::connect(&ui.host).unwrap()).collect();
+    write!(
+        silent[0],
+        "POST /{}/api HTTP/1.1\r\nHost: {}\r\nContent-Length: 9999\r\n\r\n",
+        ui.token, ui.host
+    )
+    .unwrap();
+    assert_eq!(ui.news()["version"]["title"], "p.bt");
+}
+
+#[test]
+fn the_page_cannot_reach_other_files() {
+    let source = "tree main { success() }\n";
+    let ui = Ui::open(&[("in/p.bt", source), ("other.bt", "var secret: int")]);
+    let refusal =
+        ui.edit(json!({ "what": "declare", "name": "n", "ty": "int\nimport \"../other.bt\"" }));
+    assert_eq!(
+        (refusal, &*ui.read("in/p.bt")),
+        (json!("imports cannot be changed from here"), source)
+    );
+    let refusal = ui.ask(json!({ "verb": "save_scenario", "name": "../out" }));
+    assert!(refusal["error"].as_str().unwrap().contains("only letters"));
+    assert!(!ui.folder.path().join("out.toml").exists());
+}
+
+#[test]
+fn a_box_that_does_not_exist_is_an_error() {
+    let ui = Ui::open(&[("p.bt", "tree main { success() }")]);
+    let revision = ui.news()["revision"].take();
+    assert!(
+        ui.ask(json!({ "verb": "form", "revision": revision, "item": 99 }))["error"].is_string()
+    );
+    let edit = json!({ "what": "move", "item": 1, "at": 99, "place": "inside" });
+    assert!(
+        ui.ask(json!({ "verb": "edit", "revision": revision, "edit": edit }))["error"].is_string()
+    );
+    ui.ask(json!({ "verb": "why", "revision": revision, "tick": 0, "item": 99 }));
+    assert_eq!(ui.news()["revision"], revision);
+}
+
+#[test]
+fn an_edit_changes_little_and_keeps_the_look_of_the_file() {
+    let moved = |item, place, at| json!({ "what": "move", "item": item, "place": place, "at": at });
+    let added =
+        |entry, place, at| json!({ "what": "add", "entry": entry, "place": place, "at": at });
+    let argument =
+        |item, name, text| json!({ "what": "argument", "item": item, "name": name, "text": text });
+    let deleted = |item| json!({ "what": "delete", "item": item });
+    for (before, edit, after) in [
+        ("{  a()  b()  }", moved("b()", "before", "a()"), "{  b() a()  }"),
+        (
+            "{\n\ta() // one\n\t// two\n\tb()\n}",
+            moved("a()", "after", "b()"),
+            "{\n\t// two\n\tb()\n\ta() // one\n}",
+        ),
+        ("{\n  a()\n  b()\n}", added("wait", "after", "a()"), "{\n  a()\n  wait(1s)\n  b()\n}"),
+        ("{  repeat { a() } }", deleted("a()"), "{  repeat { success() } }"),
+        ("{  repeat { success() } }", added("a", "inside", "repeat"), "{  repeat { a() } }"),
+        ("{  if(n > 0) { a() } else { b() } }", deleted("else"), "{  if(n > 0) { a() } }"),
+        (
+            "{  if(n > 0) { a() } else { b() } }",
+            added("c", "inside", "else"),
+            "{  if(n > 0) { a() } else { b() c() } }",
+        ),
+        (
+            "{  utility selector { score(1) { a() } } }",
+            added("b", "after", "score(1)"),
+            "{  utility selector { score(1) { a() } score(0.5) { b() } } }",
+        ),
+        (
+            "{  a() }",
+            json!({ "what": "wrap", "item": "a()", "entry": "timeout" }),
+            "{  timeout(1s) { a() } }",
+        ),
+        ("{  b() }", argument("b()", "y", "n + 1"), "{  b(y: n + 1) }"),
+        ("{  b(3, 4) }", argument("b(3, 4)", "y", ""), "{  b(3) }"),
+        ("{  n = 1 }", json!({ "what": "head", "item": "n = 1", "text": "n += 2" }), "{  n += 2 }"),
+    ] {
+        for line_end in ["\n", "\r\n"] {
+            let file = |body| format!("{DECLARATIONS}tree main {body}\n").replace('\n', line_end);
+            let ui = Ui::open(&[("p.bt", &file(before))]);
+            assert_eq!(
+                (ui.edit(edit.clone()), ui.read("p.bt")),
+                (Value::Null, file(after)),
+                "{edit}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_node_moves_between_files_and_one_undo_restores_both() {
+    let library = format!("{DECLARATIONS}tree rest {{ wait(1s) }}\n");
+    let main = "import \"lib.bt\"\ntree main { a() rest() }\n";
+    let ui = Ui::open(&[("p.bt", main), ("lib.bt", &library)]);
+    assert_eq!(
+        ui.edit(json!({ "what": "move", "item": "a()", "place": "before", "at": "wait(1s)" })),
+        Value::Null
+    );
+    assert_eq!(
+        [ui.read("p.bt"), ui.read("lib.bt")],
+        [main.replace("a() ", ""), library.replace("wait", "a() wait")]
+    );
+    ui.ask(json!({ "verb": "undo", "revision": ui.news()["revision"] }));
+    assert_eq!([ui.read("p.bt"), ui.read("lib.bt")], [main, &library]);
+}
+
+#[test]
+fn everything_in_the_palette_can_be_added() {
+    let source = format!("{DECLARATIONS}tree main {{ a() }}\n");
+    let ui = Ui::open(&[("p.bt", &source)]);
+    let (news, mut refused) = (ui.news(), Vec::new());
+    let palette = news["version"]["editing"]["palette"].as_array().unwrap();
+    for entry in palette {
+        let error = ui
+            .edit(json!({ "what": "add", "entry": entry["name"], "place": "before", "at": "a()" }));
+        assert_eq!(error.is_null(), ui.read("p.bt") != source);
+        refused.extend(error.is_string().then(|| entry["name"].as_str().unwrap()));
+        ui.ask(json!({ "verb": "undo", "revision": ui.news()["revision"] }));
+    }
+    // A weight and a score need their own sorts of selector, and a tree cannot call itself.
+    assert!(palette.len() > 25);
+    assert_eq!(refused, ["weight", "score", "main"]);
+}

@@ -1,0 +1,96 @@
+// Talks to the server, one request at a time, and keeps the store up to date with it.
+
+/** @import { News } from "./types.js" */
+import { part, toast } from "./dom.js";
+import { emit, select, setVersion, store } from "./store.js";
+
+const MOST_FRAMES = 20000;
+
+/** @type {Promise<unknown>} */
+let queue = Promise.resolve();
+
+/**
+ * @template T
+ * @param {() => Promise<T>} work
+ * @returns {Promise<T>}
+ */
+function inTurn(work) {
+  const done = queue.then(work);
+  queue = done.catch(() => {});
+  return done;
+}
+
+/**
+ * @param {string} verb
+ * @param {object} fields
+ * @param {number | null} revision
+ * @returns {Promise<unknown>}
+ */
+async function post(verb, fields, revision) {
+  const response = await fetch("api", {
+    method: "POST",
+    body: JSON.stringify({ verb, revision, ...fields }),
+  });
+  if (!response.ok) throw new Error(await response.text());
+  const { result, error } = await response.json();
+  if (error) throw new Error(error);
+  return result;
+}
+
+/** Asks about what is shown now. It gives null if that is out of date. @param {string} verb @param {object} fields */
+export const ask = (verb, fields) => post(verb, fields, store.revision).catch(() => null);
+
+async function takeNews() {
+  const after = store.frames.at(-1)?.tick;
+  const news = /** @type {News} */ (await post("news", { after }, store.revision));
+  const host = JSON.stringify([store.sandbox, store.game]);
+  ({ revision: store.revision, sandbox: store.sandbox, game: store.game } = news);
+  if (news.game?.refusal) toast(news.game.refusal);
+
+  if (news.version) {
+    store.frames = news.frames;
+    store.cursor = Math.max(0, news.frames.length - 1);
+    setVersion(news.version);
+    emit("version");
+  } else {
+    const spare = Math.max(0, store.frames.length + news.frames.length - MOST_FRAMES);
+    store.frames = store.frames.concat(news.frames).slice(spare);
+    store.cursor = Math.max(0, store.cursor - spare);
+    if (news.frames.length) emit("frames");
+  }
+  if (host !== JSON.stringify([store.sandbox, store.game])) emit("host");
+}
+
+/**
+ * Has the server do something to what is shown now, and then shows what came of it.
+ * It gives `undefined` if that was refused.
+ * @param {string} verb
+ * @param {object} [fields]
+ */
+export function command(verb, fields = {}) {
+  const { revision } = store;
+  return inTurn(async () => {
+    const result = await post(verb, fields, revision).catch((error) => toast(error.message));
+    await takeNews().catch(() => {});
+    return result;
+  });
+}
+
+/** Edits the program, and selects the first box that is new. @param {object} edit */
+export async function edit(edit) {
+  const before = new Set(store.keys);
+  const result = await command("edit", { edit });
+  const added = store.keys.findIndex((key) => !before.has(key));
+  if (result !== undefined && added >= 0) select(added);
+  return result !== undefined;
+}
+
+export async function poll() {
+  const isUp = await inTurn(takeNews).then(
+    () => true,
+    () => false,
+  );
+  document.body.classList.toggle("offline", !isUp);
+  if (!isUp) part("mode").textContent = "bt ui has stopped";
+  setTimeout(poll, store.game && store.isPlaying ? 40 : 200);
+}

@@ -1,0 +1,115 @@
+// The variables, with their changes marked; the events; and the running-node stack.
+
+import { command } from "./api.js";
+import { field, make, part, show } from "./dom.js";
+import { frame, on, select, store, toggleBreakpoint } from "./store.js";
+import { go } from "./timeline.js";
+
+/** What the user has set or raised for the next tick. @type {Map<string, string>} */
+const pending = new Map();
+/** @type {(() => void)[]} */
+let updates = [];
+
+/** @param {string} name @param {string} text @param {object} deed */
+async function act(name, text, deed) {
+  if ((await command("act", { deed })) !== undefined) pending.set(name, text);
+  if (store.sandbox) go(Infinity);
+  update();
+}
+
+function build() {
+  const { variables, events } = store.program;
+  const disabled = !store.sandbox && !store.game;
+  updates = [];
+  pending.clear();
+
+  const rows = variables.map(({ name, type, options }, index) => {
+    const input = field(
+      name,
+      options,
+      (text) => (input.blur(), act(name, text, { what: "set", name, text })),
+    );
+    const mark = make("button", {
+      className: "mark",
+      ariaLabel: `Break when ${name} changes`,
+      title: "Break when this changes",
+      onclick: () => toggleBreakpoint(name),
+    });
+    const was = make("small", { className: "was" });
+    const row = make(
+      "div",
+      { className: "row variable" },
+      mark,
+      make("span", { title: `${name}: ${type}` }, name),
+      input,
+      was,
+    );
+    input.disabled = disabled;
+    updates.push(() => {
+      const [before, now] = [store.frames[store.cursor - 1], frame()].map(
+        (frame) => frame?.variables[index],
+      );
+      const next = store.cursor === store.frames.length - 1 ? pending.get(name) : undefined;
+      const hasChanged = before !== undefined && before !== now;
+      show(input, next ?? now ?? "");
+      was.textContent =
+        next !== undefined ? "from the next tick" : hasChanged ? `was ${before}` : "";
+      row.classList.toggle("changed", hasChanged && next === undefined);
+      row.classList.toggle("breaks", store.breakpoints.has(name));
+    });
+    return row;
+  });
+  part("variables").replaceChildren(
+    ...(rows.length ? rows : [make("p", {}, "There are no variables.")]),
+  );
+
+  const buttons = events.map((name) => {
+    const button = make(
+      "button",
+      {
+        disabled,
+        title: "Raise it for the next tick",
+        onclick: () => act(name, "", { what: "raise", name }),
+      },
+      name,
+    );
+    updates.push(() => (button.ariaPressed = String(pending.has(name))));
+    return button;
+  });
+  part("events").replaceChildren(
+    ...(buttons.length
+      ? [make("h2", {}, "Events"), make("div", { className: "chips" }, ...buttons)]
+      : []),
+  );
+  update();
+}
+
+let shownStack = "";
+
+function update() {
+  updates.forEach((each) => each());
+  const stack = `${store.revision} ${frame()?.stack}`;
+  if (stack === shownStack) return;
+  shownStack = stack;
+
+  const [running, { items }] = [new Set(frame()?.stack), store.program];
+  const isRunning = (/** @type {number} */ index) =>
+    running.has(items[index].node) && items[index].label.slice(0, 4) !== "var ";
+  /** Only the branches of a fork are set in. @type {number[]} */
+  const depths = [];
+  const rows = items.flatMap(({ parent, label }, index) => {
+    if (!isRunning(index)) return [];
+    depths[index] =
+      parent === null
+        ? 0
+        : depths[parent] + Number(items[parent].children.filter(isRunning).length > 1);
+    const row = make("li", { title: label, onclick: () => select(index) }, label);
+    row.style.marginLeft = `${depths[index] * 12}px`;
+    return [row];
+  });
+  part("stack").replaceChildren(...(rows.length ? rows : [make("p", {}, "Nothing is running.")]));
+}
+
+on(["version"], build);
+on(["frames"], () => pending.clear());
+on(["cursor", "marks"], update);

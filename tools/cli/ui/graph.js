@@ -1,0 +1,212 @@
+// Draws the tree. Only the boxes in view have elements.
+
+/** @import { Box } from "./layout.js" */
+/** @import { Item, Target } from "./types.js" */
+import { edit } from "./api.js";
+import { make, part } from "./dom.js";
+import { drag } from "./drag.js";
+import { HEIGHT, edge, layOut } from "./layout.js";
+import { states } from "./states.js";
+import {
+  isEditable,
+  on,
+  runningLeaf,
+  select,
+  store,
+  toggleBreakpoint,
+  toggleFold,
+} from "./store.js";
+import { fit, panTo, reveal, toGraph, view, visible, watchViewport } from "./viewport.js";
+
+/** @type {Map<number, Box>} */
+let boxes = new Map();
+/** @type {Map<number, HTMLElement>} */
+const elements = new Map();
+let current = states();
+/** The elements show an earlier state than the store has. */
+let isStale = true;
+let isScheduled = false;
+let fittedTitle = "";
+let followed = -1;
+
+const ruler = /** @type {CanvasRenderingContext2D} */ (make("canvas").getContext("2d"));
+ruler.font = `13px ${getComputedStyle(document.body).getPropertyValue("--mono")}`;
+
+/** There is room for the state on the left, and for folding on the right. @param {Item} item */
+const widthOf = (item) =>
+  Math.ceil(ruler.measureText(item.label).width) + (item.children.length ? 58 : 42);
+
+/** @param {number} index */
+const isFolded = (index) => store.folded.has(store.keys[index]);
+
+/** @param {number} [least] */
+export function fitAll(least) {
+  const all = [...boxes.values()];
+  const [width, height] = [
+    all.reduce((most, box) => Math.max(most, box.reach), 1),
+    all.reduce((most, box) => Math.max(most, box.y), 1),
+  ];
+  fit(width, height, boxes.get(0)?.y ?? 0, least);
+}
+
+/** The selected box, or else the root, stays where it is on the screen. */
+function arrange() {
+  const anchor = store.selected ?? 0;
+  const before = boxes.get(anchor);
+  boxes = layOut(store.program.items, isFolded, widthOf);
+  view.y += ((before?.y ?? 0) - (boxes.get(anchor)?.y ?? before?.y ?? 0)) * view.zoom;
+  elements.clear();
+  part("boxes").replaceChildren();
+  const title = boxes.size ? `${store.version.title} ${store.keys[0]}` : fittedTitle;
+  if (title !== fittedTitle) fitAll(0.75);
+  fittedTitle = title;
+  refresh();
+}
+
+function refresh() {
+  isStale = true;
+  schedule();
+}
+
+function schedule() {
+  if (!isScheduled) requestAnimationFrame(draw);
+  isScheduled = true;
+}
+
+function draw() {
+  isScheduled = false;
+  if (isStale) current = states();
+  part("canvas").style.transform = `translate(${view.x}px, ${view.y}px) scale(${view.zoom})`;
+  part("canvas").classList.toggle("far", view.zoom < 0.3);
+
+  const { left, top, right, bottom } = visible();
+  let [all, live] = ["", ""];
+  for (const box of boxes.values()) {
+    const parent = boxes.get(store.program.items[box.index].parent ?? -1);
+    if (parent && Math.max(box.y, parent.y) > top && Math.min(box.y, parent.y) < bottom) {
+      if (current[box.index].state === "running") live += edge(parent, box);
+      else all += edge(parent, box);
+    }
+    const element = elements.get(box.index);
+    if (
+      box.x > right ||
+      box.x + box.width < left ||
+      box.y - HEIGHT > bottom ||
+      box.y + HEIGHT < top
+    ) {
+      element?.remove();
+      elements.delete(box.index);
+    } else if (!element || isStale) paint(element ?? create(box), box.index);
+  }
+  part("all-edges").setAttribute("d", all);
+  part("live-edges").setAttribute("d", live);
+  isStale = false;
+}
+
+/** @param {Box} box */
+function create({ index, x, y, width }) {
+  const item = store.program.items[index];
+  const element = make(
+    "div",
+    { className: `box ${item.sort}`, role: "treeitem" },
+    make("button", {
+      className: "mark",
+      tabIndex: -1,
+      title: "Breakpoint",
+      onclick: () => toggleBreakpoint(store.keys[index]),
+    }),
+    make("span", { className: "label" }, item.label),
+  );
+  if (item.children.length) {
+    element.ariaExpanded = String(!isFolded(index));
+    const fold = () => (select(index), toggleFold(index));
+    element.append(
+      make(
+        "button",
+        { className: "fold", tabIndex: -1, title: "Fold", onclick: fold },
+        isFolded(index) ? "+" : "−",
+      ),
+    );
+  }
+  Object.assign(element.style, { left: `${x}px`, top: `${y - HEIGHT / 2}px`, width: `${width}px` });
+  element.onpointerdown = (event) => {
+    if (event.target instanceof HTMLButtonElement) return;
+    const canMove = isEditable() && !item.isFixed;
+    /** @param {PointerEvent} point */
+    const aim = (point) => (canMove ? targetAt(point, index) : undefined);
+    drag(
+      event,
+      canMove ? item.label : "",
+      aim,
+      (target) => edit({ what: "move", item: index, ...target }),
+      () => select(index),
+    );
+  };
+  elements.set(index, element);
+  return part("boxes").appendChild(element);
+}
+
+/** @param {HTMLElement} element @param {number} index */
+function paint(element, index) {
+  const { state, isOld, left } = current[index];
+  Object.assign(element.dataset, { state, left: left ?? "" });
+  element.ariaLabel = `${store.program.items[index].label}, ${state}`;
+  element.ariaSelected = String(index === store.selected);
+  element.classList.toggle("old", isOld);
+  element.classList.toggle("match", store.matches.has(index));
+  element.classList.toggle("breaks", store.breakpoints.has(store.keys[index]));
+}
+
+/**
+ * Where a node would go if it were dropped here, which is also shown.
+ * @param {PointerEvent} point
+ * @param {number} [moved] The box that is being moved, if it is not a new one.
+ * @returns {Target | undefined}
+ */
+export function targetAt(point, moved) {
+  const [{ x, y }, { items }] = [toGraph(point), store.program];
+  const near = [...elements.keys()]
+    .flatMap((index) => boxes.get(index) ?? [])
+    .filter(
+      (box) => x > box.x - 12 && x < box.x + box.width + 12 && Math.abs(y - box.y) < HEIGHT * 0.8,
+    );
+  const box = near.sort((a, b) => Math.abs(y - a.y) - Math.abs(y - b.y))[0];
+  if (!box) return;
+  for (
+    let above = /** @type {number | null} */ (box.index);
+    above !== null;
+    above = items[above].parent
+  ) {
+    if (above === moved) return;
+  }
+
+  const { children, isFixed } = items[box.index];
+  const isInside = children.length > 0 && (isFixed || Math.abs(y - box.y) < HEIGHT / 4);
+  if (isFixed && !isInside) return;
+  const place = isInside ? "inside" : y < box.y ? "before" : "after";
+  const top =
+    box.y + { inside: -HEIGHT / 2, before: -HEIGHT / 2 - 4, after: HEIGHT / 2 + 1 }[place];
+  Object.assign(part("drop"), { className: place, hidden: false });
+  Object.assign(part("drop").style, {
+    left: `${box.x}px`,
+    top: `${top}px`,
+    width: `${box.width}px`,
+  });
+  return { at: box.index, place };
+}
+
+watchViewport(schedule, () => select(null));
+part("fit").onclick = () => fitAll();
+on(["version", "folds"], arrange);
+on(["cursor", "marks"], refresh);
+// The view goes along with the agent, unless the user has picked something to look at.
+on(["cursor"], () => {
+  const [leaf, before] = [runningLeaf(), followed];
+  const box = boxes.get((followed = leaf));
+  if (box && leaf !== before && store.selected === null) panTo(box);
+});
+on(["selection"], () => {
+  const box = boxes.get(store.selected ?? -1);
+  if (box) reveal(box);
+  refresh();
+});

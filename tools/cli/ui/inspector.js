@@ -1,0 +1,81 @@
+// The selected node: what it is, its arguments, and what can be done to it.
+
+/** @import { Field, Form } from "./types.js" */
+import { ask, edit } from "./api.js";
+import { field, make, part, prose } from "./dom.js";
+import { isEditable, on, store } from "./store.js";
+
+/** A line to type in, with a list of what fits beside it. @param {number} item @param {Field} argument */
+function row(item, { name, ty, is_required, text, choices }) {
+  /** @param {string} text */
+  const commit = async (text) => (await edit({ what: "argument", item, name, text })) || inspect();
+  const input = /** @type {HTMLInputElement} */ (field(name, null, commit));
+  Object.assign(input, {
+    value: text,
+    disabled: !isEditable(),
+    placeholder: is_required ? "" : "default",
+  });
+  const element = make(
+    "div",
+    { className: "row argument" },
+    make("span", {}, name, make("small", {}, ty === "word" ? "" : ` ${ty}`)),
+    input,
+  );
+  if (choices.length && isEditable()) {
+    const list = field(`Choose ${name}`, choices, commit);
+    Object.assign(list, { value: "", className: "choices" });
+    element.append(list);
+  }
+  return element;
+}
+
+/** @param {number} item */
+function actions(item) {
+  const { isFixed, parent } = store.program.items[item];
+  const wrappers = store.version.editing?.palette.filter(({ body, lack }) => body && !lack) ?? [];
+  wrappers.sort((a, b) => b.group.localeCompare(a.group));
+  const wrap = field("Wrap in", ["Wrap in…", ...wrappers.map(({ name }) => name)], (entry) =>
+    edit({ what: "wrap", item, entry }).then(inspect),
+  );
+  wrap.disabled = isFixed;
+  const remove = make(
+    "button",
+    {
+      disabled: parent === null,
+      title: "Delete key",
+      onclick: () => edit({ what: "delete", item }),
+    },
+    "Delete",
+  );
+  return make("div", { className: "inline" }, wrap, remove);
+}
+
+async function inspect() {
+  const { selected: item, revision } = store;
+  if (item === null) return part("inspector").replaceChildren();
+  const form = /** @type {Form | null} */ (await ask("form", { item }));
+  if (item !== store.selected || revision !== store.revision) return;
+
+  const { label, place } = store.program.items[item];
+  const head = field(
+    "Node",
+    null,
+    async (text) => (await edit({ what: "head", item, text })) || inspect(),
+  );
+  const isOneLine = !form?.head?.includes("\n");
+  Object.assign(head, {
+    value: (isOneLine && form?.head) || label,
+    className: "head",
+    disabled: !isEditable() || !form?.head || !isOneLine,
+  });
+  const where = place ? `${store.program.files[place.file].path}:${place.line + 1}` : "";
+  part("inspector").replaceChildren(
+    make("h2", {}, "Node", make("small", {}, where)),
+    head,
+    make("p", {}, ...prose(form?.about ?? "")),
+    ...(form?.fields ?? []).map((argument) => row(item, argument)),
+    isEditable() ? actions(item) : "",
+  );
+}
+
+on(["version", "selection"], inspect);

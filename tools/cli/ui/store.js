@@ -1,0 +1,98 @@
+// The page's state, and who hears of its changes.
+
+/** @import { Frame, Game, Program, Sandbox, Version } from "./types.js" */
+
+/** @type {Program} */
+const NO_PROGRAM = { items: [], files: [], variables: [], events: [], enums: [], leaves: [] };
+
+export const store = {
+  revision: /** @type {number | null} */ (null),
+  version: /** @type {Version} */ ({ title: "", program: null, diagnostics: [], editing: null }),
+  program: NO_PROGRAM,
+  /** For each box, a name that outlives an edit elsewhere. */
+  keys: /** @type {string[]} */ ([]),
+  sandbox: /** @type {Sandbox | undefined} */ (undefined),
+  game: /** @type {Game | undefined} */ (undefined),
+  frames: /** @type {Frame[]} */ ([]),
+  /** Which frame is shown. */
+  cursor: 0,
+  isPlaying: false,
+  selected: /** @type {number | null} */ (null),
+  matches: /** @type {Set<number>} */ (new Set()),
+  /** By key. */
+  folded: /** @type {Set<string>} */ (new Set()),
+  /** The keys of boxes, and the names of variables. A key begins with `/`. */
+  breakpoints: /** @type {Set<string>} */ (new Set()),
+};
+
+/** @typedef {"version" | "host" | "frames" | "cursor" | "selection" | "folds" | "marks"} Topic */
+
+const bus = new EventTarget();
+
+/** @param {Topic[]} topics @param {() => void} listener */
+export function on(topics, listener) {
+  topics.forEach((topic) => bus.addEventListener(topic, listener));
+}
+
+/** @param {Topic} topic */
+export function emit(topic) {
+  bus.dispatchEvent(new Event(topic));
+}
+
+/** @returns {Frame | undefined} */
+export const frame = () => store.frames[store.cursor];
+
+/** The box of the last node that is running, or -1. */
+export function runningLeaf() {
+  const last = frame()?.stack.at(-1);
+  return store.program.items.findIndex(({ node }) => node === last);
+}
+
+export const isEditable = () =>
+  Boolean(store.version.editing) && !store.version.diagnostics.some((found) => found.isError);
+
+/** @param {Version} version */
+export function setVersion(version) {
+  const { selected, keys: old } = store;
+  store.version = version;
+  store.program = version.program ?? NO_PROGRAM;
+  store.keys = [];
+  /** @type {Map<string, number>} */
+  const counts = new Map();
+  for (const { parent, label } of store.program.items) {
+    // A node stays the same when its arguments change.
+    const path = `${parent === null ? "" : store.keys[parent]}/${label.split(/[(=]/)[0]}`;
+    counts.set(path, (counts.get(path) ?? 0) + 1);
+    store.keys.push(`${path}#${counts.get(path)}`);
+  }
+  const index = selected === null ? -1 : store.keys.indexOf(old[selected]);
+  store.selected = index < 0 ? null : index;
+}
+
+/** Unfolds whatever hides the box. @param {number | null} index */
+export function select(index) {
+  store.selected = index;
+  const { items } = store.program;
+  let wasHidden = false;
+  for (
+    let above = index === null ? null : items[index].parent;
+    above !== null;
+    above = items[above].parent
+  ) {
+    wasHidden = store.folded.delete(store.keys[above]) || wasHidden;
+  }
+  if (wasHidden) emit("folds");
+  emit("selection");
+}
+
+/** @param {number} index */
+export function toggleFold(index) {
+  if (!store.folded.delete(store.keys[index])) store.folded.add(store.keys[index]);
+  emit("folds");
+}
+
+/** @param {string} key */
+export function toggleBreakpoint(key) {
+  if (!store.breakpoints.delete(key)) store.breakpoints.add(key);
+  emit("marks");
+}

@@ -1,0 +1,118 @@
+// Playing, stepping and scrubbing.
+
+import { command } from "./api.js";
+import { control, part, toast } from "./dom.js";
+import { breakAt } from "./states.js";
+import { emit, frame, on, store } from "./store.js";
+
+const [scrub, marks] = [control("scrub"), /** @type {HTMLCanvasElement} */ (part("marks"))];
+/** Counts the times that playing has begun, so that an earlier loop knows to stop. */
+let run = 0;
+
+const isAtEnd = () => store.cursor >= store.frames.length - 1;
+
+/** @param {number} cursor */
+export function go(cursor) {
+  store.cursor = Math.max(0, Math.min(store.frames.length - 1, cursor));
+  emit("cursor");
+}
+
+export function pause() {
+  store.isPlaying = false;
+  describe();
+}
+
+/** Moves on by up to so many frames that there are, but not past a breakpoint. @param {number} count */
+function advance(count) {
+  let { cursor } = store;
+  for (; count > 0 && cursor < store.frames.length - 1; count--) {
+    const reason = breakAt(++cursor);
+    if (reason && store.isPlaying) {
+      toast(`paused: ${reason}`, "note");
+      pause();
+      break;
+    }
+  }
+  go(cursor);
+}
+
+export async function step() {
+  if (isAtEnd() && store.sandbox && (await command("tick")) === undefined) pause();
+  advance(1);
+}
+
+export async function togglePlay() {
+  if (store.isPlaying) return pause();
+  store.isPlaying = true;
+  describe();
+  // A game is followed as its frames come.
+  if (store.game?.isConnected) return go(Infinity);
+  if (isAtEnd() && !store.sandbox) go(0);
+  for (const own = ++run; store.isPlaying && own === run;) {
+    const [start, before] = [performance.now(), frame()?.clock ?? 0];
+    await step();
+    if (isAtEnd() && !store.sandbox) pause();
+    // In real time, unless that is too fast to see or too slow to wait for.
+    const length = Math.max(16, Math.min(500, ((frame()?.clock ?? 0) - before) / 1e6));
+    await new Promise((resolve) => setTimeout(resolve, start + length - performance.now()));
+  }
+}
+
+function describe() {
+  const now = frame();
+  part("play").ariaLabel = store.isPlaying ? "Pause" : "Play";
+  Object.assign(scrub, {
+    max: String(Math.max(0, store.frames.length - 1)),
+    value: String(store.cursor),
+  });
+  const time = now && `${Number((now.clock / 1e9).toFixed(3))}s`;
+  part("now").textContent = now
+    ? [`tick ${now.tick}`, time, now.status].filter(Boolean).join(" · ")
+    : "no ticks yet";
+}
+
+/** A mark for each tick in which something was halted, and a lower one if something was entered. */
+function drawMarks() {
+  const pen = /** @type {CanvasRenderingContext2D} */ (marks.getContext("2d"));
+  [marks.width, marks.height] = [marks.clientWidth, marks.clientHeight];
+  const style = getComputedStyle(marks);
+  const [halted, entered] = ["--halted", "--faint"].map((name) => style.getPropertyValue(name));
+  store.frames.forEach(({ events }, index) => {
+    const hasHalt = events.some(({ change }) => typeof change === "object" && change.halted);
+    if (!hasHalt && !events.some(({ change }) => change === "entered")) return;
+    const x = Math.round((index / Math.max(1, store.frames.length - 1)) * (marks.width - 2));
+    pen.fillStyle = hasHalt ? halted : entered;
+    pen.fillRect(x, hasHalt ? 0 : 5, 2, marks.height);
+  });
+}
+
+part("play").onclick = togglePlay;
+part("step").onclick = () => (pause(), step());
+part("back").onclick = () => (pause(), go(store.cursor - 1));
+part("restart").onclick = () => command("restart");
+part("halt").onclick = async () => {
+  pause();
+  await command("act", { deed: { what: "halt" } });
+  toast("halted; the next tick starts the tree again", "note");
+};
+scrub.oninput = () => {
+  const cursor = scrub.valueAsNumber;
+  pause();
+  go(cursor);
+};
+part("save").onsubmit = async (event) => {
+  event.preventDefault();
+  const path = await command("save_scenario", { name: control("save-name").value });
+  if (path) toast(`saved \`${path}\``, "note");
+};
+
+on(["version"], () => {
+  if (store.game) store.isPlaying = true;
+});
+on(["frames"], () => store.game && store.isPlaying && advance(Infinity));
+on(["version", "frames"], drawMarks);
+on(["version", "frames", "cursor"], describe);
+on(["version", "host"], () => {
+  part("restart").hidden = part("halt").hidden = part("save").hidden = !store.sandbox;
+  if (store.game?.isConnected === false) pause();
+});

@@ -1,0 +1,86 @@
+// All that is around the graph: the title, the agents, search, undo, tabs and diagnostics.
+
+import { command } from "./api.js";
+import { control, make, part } from "./dom.js";
+import { emit, on, select, store } from "./store.js";
+
+const search = control("search");
+const agents = /** @type {HTMLSelectElement} */ (part("agents"));
+
+/** @param {number} count @param {string} noun */
+const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+
+function findMatches() {
+  const words = search.value.trim().toLowerCase();
+  const found = store.program.items.flatMap(({ label }, index) =>
+    words && label.toLowerCase().includes(words) ? [index] : [],
+  );
+  store.matches = new Set(found);
+  part("matches").textContent = words ? `${found.length} found` : "";
+  emit("marks");
+  return found;
+}
+
+search.oninput = () => findMatches().slice(0, 1).forEach(select);
+/** @param {KeyboardEvent} event */
+search.onkeydown = ({ key, shiftKey }) => {
+  const [found, at] = [[...store.matches], store.selected ?? -1];
+  if (key !== "Enter" || !found.length) return;
+  select(
+    shiftKey
+      ? (found.findLast((index) => index < at) ?? found[found.length - 1])
+      : (found.find((index) => index > at) ?? found[0]),
+  );
+};
+
+/** @param {string} chosen */
+function showTab(chosen) {
+  for (const tab of ["run", "add"]) {
+    part(`${tab}-tab`).ariaSelected = String(tab === chosen);
+    part(tab).hidden = tab !== chosen;
+  }
+}
+
+part("run-tab").onclick = () => showTab("run");
+part("add-tab").onclick = () => showTab("add");
+part("undo").onclick = () => command("undo");
+part("redo").onclick = () => command("redo");
+agents.onchange = () => command("follow", { agent: agents.selectedIndex });
+
+on(["version"], () => {
+  const { title, editing, diagnostics, program } = store.version;
+  document.title = `${title} – bt`;
+  part("title").textContent = title;
+  part("add-tab").hidden = part("undo").hidden = part("redo").hidden = !editing;
+  [control("undo").disabled, control("redo").disabled] = [!editing?.canUndo, !editing?.canRedo];
+
+  const [errors, warnings] = [true, false].map((isError) =>
+    diagnostics
+      .filter((found) => found.isError === isError)
+      .map(({ text }) => make("pre", {}, text)),
+  );
+  const heading = program
+    ? "The text has errors. This is the last version that had none."
+    : "The text has errors.";
+  part("errors").replaceChildren(make("b", {}, heading), ...errors);
+  [part("errors").hidden, part("warnings").hidden] = [!errors.length, !warnings.length];
+  part("warnings").firstElementChild?.replaceChildren(counted(warnings.length, "warning"));
+  part("warnings").lastElementChild?.replaceChildren(...warnings);
+  findMatches();
+});
+
+on(["version", "host"], () => {
+  const { game, sandbox, version } = store;
+  const live = !game?.isConnected
+    ? "the game has gone"
+    : game.agents.length
+      ? "live"
+      : "waiting for the game to tick";
+  const played = sandbox?.ticksInScript
+    ? `scenario: ${counted(sandbox.ticksInScript, "tick")} to go`
+    : "no game";
+  part("mode").textContent = game ? live : sandbox || version.editing ? played : "recording";
+  agents.hidden = !game?.agents.length;
+  game?.agents.slice(agents.length).forEach((name) => agents.add(new Option(name)));
+  agents.selectedIndex = game?.following ?? -1;
+});
