@@ -67,6 +67,9 @@ pub use program::{Program, Stats};
 pub use state::{Reload, Report, Restore, Run};
 pub use value::{Data, Duration, Enum, Handle, Status, Value, Vec3};
 
+/// A `string` that a host owns: `Arc<str>`, by a path that holds with or without `std`.
+pub type SharedStr = alloc::sync::Arc<str>;
+
 /// The tables of the bytecode, for bt's own compiler and tools. Not a stable API.
 #[doc(hidden)]
 pub mod internal {
@@ -76,7 +79,4 @@ pub mod internal {
     #[cfg(feature = "probe")]
     pub use crate::probe::{Glimpse, Probe, Sign, State};
     pub use crate::value::{Plain, Raw, Tagged};
-
-    /// `Arc<str>`, by a path that generated glue can use with or without `std`.
-    pub type SharedStr = alloc::sync::Arc<str>;
 }

@@ -478,7 +478,7 @@ const char *bt_last_error(void);
 void bt_buffer_free(struct bt_buffer buffer);
 
 // Reads and verifies the bytes of a `.btc` file.
-bt_result bt_bytecode_load(const uint8_t *bytes, size_t length, struct bt_bytecode **out);
+bt_result bt_bytecode_from_bytes(const uint8_t *bytes, size_t length, struct bt_bytecode **out);
 
 // Compiles a `.bt` file and its imports. Unless `folder` is null, no file outside it is read.
 bt_result bt_compile_file(const char *path, const char *folder, struct bt_bytecode **out);
@@ -487,7 +487,7 @@ bt_result bt_compile_file(const char *path, const char *folder, struct bt_byteco
 bt_result bt_compile_source(const char *text, size_t length, struct bt_bytecode **out);
 
 // Gives the bytes of a `.btc` file.
-bt_result bt_bytecode_store(const struct bt_bytecode *bytecode, struct bt_buffer *out);
+bt_result bt_bytecode_to_bytes(const struct bt_bytecode *bytecode, struct bt_buffer *out);
 
 // Frees bytecode, unless it is null. Programs keep what they need of it.
 void bt_bytecode_free(struct bt_bytecode *bytecode);

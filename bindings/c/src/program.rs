@@ -18,7 +18,7 @@ pub struct bt_program(pub(crate) BoundProgram);
 
 /// Reads and verifies the bytes of a `.btc` file.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn bt_bytecode_load(
+pub unsafe extern "C" fn bt_bytecode_from_bytes(
     bytes: *const u8,
     length: usize,
     out: Option<&mut MaybeUninit<Box<bt_bytecode>>>,
@@ -91,7 +91,7 @@ fn compile(_: Source<'_>) -> Outcome<Bytecode> {
 
 /// Gives the bytes of a `.btc` file.
 #[unsafe(no_mangle)]
-pub extern "C" fn bt_bytecode_store(
+pub extern "C" fn bt_bytecode_to_bytes(
     bytecode: Option<&bt_bytecode>,
     out: Option<&mut MaybeUninit<bt_buffer>>,
 ) -> bt_result {

@@ -78,11 +78,11 @@ static void loading(void) {
     FAILS(bt_compile_file("\xff", NULL, &bytecode), BT_ERROR_INVALID_DATA, "UTF-8");
     FAILS(bt_compile_file("../conformance/sentry.bt", "tests", &bytecode), BT_ERROR_COMPILE, "outside");
     OK(bt_compile_file("../conformance/sentry.bt", NULL, &bytecode));
-    OK(bt_bytecode_store(bytecode, &bytes));
-    FAILS(bt_bytecode_load(bytes.data, bytes.length - 1, &copy), BT_ERROR_INVALID_DATA, "damaged");
-    OK(bt_bytecode_load(bytes.data, bytes.length, &copy));
+    OK(bt_bytecode_to_bytes(bytecode, &bytes));
+    FAILS(bt_bytecode_from_bytes(bytes.data, bytes.length - 1, &copy), BT_ERROR_INVALID_DATA, "damaged");
+    OK(bt_bytecode_from_bytes(bytes.data, bytes.length, &copy));
     bytes.data[4] = 99;
-    FAILS(bt_bytecode_load(bytes.data, bytes.length, &copy), BT_ERROR_NEWER_VERSION, "newer");
+    FAILS(bt_bytecode_from_bytes(bytes.data, bytes.length, &copy), BT_ERROR_NEWER_VERSION, "newer");
     bt_buffer_free(bytes);
     bt_bytecode_free(copy);
     bt_bytecode_free(bytecode);

@@ -114,6 +114,13 @@ fn the_conformance_scenario_makes_the_same_calls() {
 }
 
 #[test]
+fn glue_from_the_first_release_still_works() {
+    let source = include_str!("sentry.c")
+        .replace("#include \"sentry.h\"", include_str!("../../conformance/v1/sentry.h"));
+    assert_eq!(run(&source, &[]), include_str!("../../conformance/calls.txt"));
+}
+
+#[test]
 fn glue_works_whatever_the_names_are() {
     assert_eq!(run(include_str!("awkward.c"), &["../conformance/awkward.bt"]), "");
 }

@@ -16,3 +16,15 @@ fn they_are_the_calls_that_the_scenario_expects() {
     let made = made.map(|line| line.split(' ').skip(1).take(2).collect::<Vec<_>>().join(" "));
     assert_eq!(made.collect::<Vec<_>>(), expected.collect::<Vec<_>>());
 }
+
+#[test]
+fn glue_from_the_first_release_still_works() {
+    mod old {
+        include!("../v1/sentry.rs");
+    }
+    use old::{Read, Write};
+
+    let mut agent = old::Agent::new(&old::program().unwrap(), 0);
+    agent.set_target(Some(bt_vm::Handle(7)));
+    assert_eq!((agent.health(), agent.target()), (100.0, Some(bt_vm::Handle(7))));
+}

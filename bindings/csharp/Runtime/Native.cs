@@ -54,10 +54,10 @@ namespace Bt
         [DllImport(Library, CallingConvention = C)] public static extern void bt_buffer_free(String buffer);
         [DllImport(Library, CallingConvention = C)] public static extern void bt_report_free(Report* report);
 
-        [DllImport(Library, CallingConvention = C)] public static extern int bt_bytecode_load(byte[] bytes, UIntPtr length, out IntPtr bytecode);
+        [DllImport(Library, CallingConvention = C)] public static extern int bt_bytecode_from_bytes(byte[] bytes, UIntPtr length, out IntPtr bytecode);
         [DllImport(Library, CallingConvention = C)] public static extern int bt_compile_file(byte[] path, byte[] folder, out IntPtr bytecode);
         [DllImport(Library, CallingConvention = C)] public static extern int bt_compile_source(byte[] text, UIntPtr length, out IntPtr bytecode);
-        [DllImport(Library, CallingConvention = C)] public static extern int bt_bytecode_store(IntPtr bytecode, out String bytes);
+        [DllImport(Library, CallingConvention = C)] public static extern int bt_bytecode_to_bytes(IntPtr bytecode, out String bytes);
         [DllImport(Library, CallingConvention = C)] public static extern void bt_bytecode_free(IntPtr bytecode);
         [DllImport(Library, CallingConvention = C)] public static extern int bt_bindings_new(out IntPtr bindings);
         [DllImport(Library, CallingConvention = C)] public static extern int bt_bindings_add(IntPtr bindings, byte[] name, byte[] signature, IntPtr function, IntPtr halt, IntPtr data);

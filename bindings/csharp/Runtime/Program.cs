@@ -15,10 +15,10 @@ namespace Bt
         }
 
         /// <summary>Reads and verifies the bytes of a <c>.btc</c> file.</summary>
-        public static Bytecode Load(byte[] bytes)
+        public static Bytecode FromBytes(byte[] bytes)
         {
             if (bytes == null) throw new ArgumentNullException(nameof(bytes));
-            return new Bytecode(Native.bt_bytecode_load(bytes, (UIntPtr)bytes.Length, out IntPtr made), made);
+            return new Bytecode(Native.bt_bytecode_from_bytes(bytes, (UIntPtr)bytes.Length, out IntPtr made), made);
         }
 
         /// <summary>Compiles a <c>.bt</c> file and its imports. With a folder, no file outside it is read.</summary>
@@ -37,7 +37,7 @@ namespace Bt
         /// <summary>The bytes of a <c>.btc</c> file.</summary>
         public byte[] ToBytes()
         {
-            Resource.Check(Native.bt_bytecode_store(Resource.Pointer, out Native.String bytes));
+            Resource.Check(Native.bt_bytecode_to_bytes(Resource.Pointer, out Native.String bytes));
             return Text.Take(bytes);
         }
 

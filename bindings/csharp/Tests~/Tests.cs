@@ -99,7 +99,7 @@ static class Tests
         Throws<ObjectDisposedException>(() => agent.Tick(Dt));
         Throws<ArgumentException>(() => new Agent(SentryTree.Program, new Awkward()));
         Refused(ErrorKind.Compile, () => Bytecode.CompileSource("tree main { wait(5) }"));
-        Refused(ErrorKind.InvalidData, () => Bytecode.Load(new byte[0]));
+        Refused(ErrorKind.InvalidData, () => Bytecode.FromBytes(new byte[0]));
         Refused(ErrorKind.UnknownName, () => SentryTree.Link(Bytecode.CompileSource("tree main { success() }")));
         Refused(ErrorKind.Unbound, () => Edited("action flinch(by: handle?)", "action flinch(by: handle)"));
     }
@@ -107,7 +107,7 @@ static class Tests
     public static void CrowdsAreSavedRolledBackAndReloaded()
     {
         var script = new Script { Tick = 4 };
-        var crowd = new Crowd(SentryTree.Link(Bytecode.Load(Bytecode.CompileFile("sentry.bt").ToBytes())), script);
+        var crowd = new Crowd(SentryTree.Link(Bytecode.FromBytes(Bytecode.CompileFile("sentry.bt").ToBytes())), script);
         Agent first = crowd.Spawn(), second = crowd.Spawn();
         first.Pause();
         crowd.Tick(Dt);

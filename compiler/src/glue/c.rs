@@ -298,7 +298,7 @@ static inline bt_result {name}(const {table} *leaves, bt_program **out) {{
     static const uint8_t bytes[] = {{
 {}    }};
     bt_bytecode *bytecode = NULL;
-    bt_result result = bt_bytecode_load(bytes, sizeof bytes, &bytecode);
+    bt_result result = bt_bytecode_from_bytes(bytes, sizeof bytes, &bytecode);
     if (result == BT_OK) result = {link}(bytecode, leaves, NULL, out);
     bt_bytecode_free(bytecode);
     return result;

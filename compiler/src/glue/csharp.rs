@@ -192,7 +192,7 @@ impl Glue<'_> {
 
     static readonly global::System.Lazy<{BT}.Program> Shared = new global::System.Lazy<{BT}.Program>(() =>
     {{
-        using ({BT}.Bytecode bytecode = {BT}.Bytecode.Load(Bytes())) return Link(bytecode);
+        using ({BT}.Bytecode bytecode = {BT}.Bytecode.FromBytes(Bytes())) return Link(bytecode);
     }});
 
     static readonly {BT}.Glue.Bindings Leaves = new {BT}.Glue.Bindings(typeof(IHost))"

@@ -55,7 +55,7 @@ impl Glue<'_> {
             Kind::Float => "f32",
             Kind::Duration => "::bt_vm::Duration",
             Kind::String if borrowed => "&str",
-            Kind::String => "::bt_vm::internal::SharedStr",
+            Kind::String => "::bt_vm::SharedStr",
             Kind::Vec3 => "::bt_vm::Vec3",
             Kind::Handle => "::bt_vm::Handle",
             Kind::Enum(id) => &self.enums[id.index()],

@@ -43,7 +43,8 @@ impl<T> From<Var<T>> for Key {
 }
 
 impl<T> Var<T> {
-    #[doc(hidden)]
+    /// For generated glue, which knows a variable's type and its likely place with no program at
+    /// hand. Other code uses [`Program::var`](crate::Program::var), which checks `T`.
     pub const fn declared(name: &str, signature: &str, index: u32) -> Self {
         Self { key: Key { hash: variable_key(name, signature), index }, ty: PhantomData }
     }
@@ -100,7 +101,7 @@ impl From<Event> for Key {
 }
 
 impl Event {
-    #[doc(hidden)]
+    /// For generated glue, like [`Var::declared`].
     pub const fn declared(name: &str, index: u32) -> Self {
         Self(Key { hash: Hash::of(name.as_bytes()), index })
     }
