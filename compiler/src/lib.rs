@@ -150,6 +150,7 @@ pub mod internal {
 
     pub use crate::check::builtins::{
         ABORT_MODES, ABOUT_IF, BuiltIn, COOLDOWN_STARTS, FUNCTIONS, Function, NODES, Shape,
+        parameter_type,
     };
     pub use crate::diagnostic::in_file;
     pub use crate::suggest::did_you_mean;

@@ -10,7 +10,7 @@ use crate::lex::{Lexeme, Token};
 
 /// The most blocks inside one another, and the most operations inside one another in an
 /// expression. Whatever walks a syntax tree can recurse this deep.
-pub const MAX_NESTING: u32 = 256;
+pub(crate) const MAX_NESTING: u32 = 256;
 
 pub(crate) struct Builder<'a, 'b, 'l> {
     pub arena: &'a Bump,

@@ -25,7 +25,6 @@ lalrpop_util::lalrpop_mod!(
     parser
 );
 
-pub use build::MAX_NESTING;
 pub use bumpalo::Bump as Arena;
 pub use decode::{Encoding, EncodingError, decode};
 pub use error::SyntaxError;

@@ -113,6 +113,7 @@ pub enum Change<'a> {
     /// It succeeded or failed.
     Ended(Status),
     /// It was abandoned.
+    #[non_exhaustive]
     Halted {
         /// Why.
         cause: Cause,

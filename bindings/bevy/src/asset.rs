@@ -9,7 +9,20 @@ use bt_vm::Bytecode;
 
 /// A `.btc` file, or a `.bt` file with its imports. When it changes, its agents are reloaded.
 #[derive(Asset, TypePath, Clone, Debug)]
-pub struct BehaviorTree(pub Bytecode);
+pub struct BehaviorTree(Bytecode);
+
+impl BehaviorTree {
+    /// The compiled program.
+    pub fn bytecode(&self) -> &Bytecode {
+        &self.0
+    }
+}
+
+impl From<Bytecode> for BehaviorTree {
+    fn from(bytecode: Bytecode) -> Self {
+        Self(bytecode)
+    }
+}
 
 pub(crate) struct AssetsPlugin;
 

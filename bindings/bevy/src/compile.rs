@@ -53,7 +53,7 @@ impl AssetLoader for SourceLoader {
                 if compilation.bytecode().is_some() && !compilation.diagnostics().is_empty() {
                     log::warn!("{}", compilation.diagnostics());
                 }
-                return Ok(BehaviorTree(compilation.into_result()?));
+                return Ok(compilation.into_result()?.into());
             }
             for file in missing {
                 let path = AssetPath::from_path(&file).with_source(main.source().clone_owned());

@@ -48,7 +48,7 @@ impl<L: Send + Sync + 'static> Programs<L> {
 
 fn link<L>(link: Link<L>, asset: &BehaviorTree, tree: &Option<Arc<str>>) -> Option<Program<L>> {
     let options = tree.as_deref().map_or(LinkOptions::new(), |tree| LinkOptions::new().tree(tree));
-    link(&asset.0, options)
+    link(asset.bytecode(), options)
         .inspect_err(|error| log::error!("a behavior tree does not link: {error}"))
         .ok()
 }

@@ -4,7 +4,8 @@
 //   comment says otherwise, it has changed nothing.
 // - A pointer must be null or valid for the call. Null is an error unless a comment allows it.
 // - What a function makes, the caller frees with the matching `_free`, in any order.
-// - An agent or a crowd is for one thread at a time. Everything else can be shared once made.
+// - An agent, a crowd, a debugger, or bindings that are being added to, are for one thread at a
+//   time. Everything else can be shared once made.
 // - `host` is any pointer. The library only hands it to the leaves that the call leads to.
 // - A leaf must return normally: no C++ exception and no `longjmp` may leave it.
 // - Names and paths are UTF-8 and end with a zero. Durations are nanoseconds.
@@ -63,8 +64,8 @@ typedef int64_t bt_duration;
 // `false` and `true`.
 typedef int32_t bt_status;
 
-// UTF-8 that need not end with a zero. The library's strings last as long as their program, and
-// it keeps none of the caller's.
+// UTF-8 that need not end with a zero. The library's strings last as long as their program, but
+// for a log's line, which lasts for that call. It keeps none of the caller's.
 typedef struct bt_string {
     // The first byte.
     const char *data;
@@ -260,6 +261,9 @@ typedef struct bt_restore {
 // A bug in the library. The agent may have forgotten what it was running.
 #define BT_ERROR_INTERNAL 14
 
+// The system has refused, as when a port is in use.
+#define BT_ERROR_IO 15
+
 // It cannot be done.
 #define BT_FAILURE 0
 
@@ -314,7 +318,7 @@ bt_result bt_agent_free(struct bt_agent agent);
 // Advances the agent's clock by `dt` and runs its tree. `status` may be null.
 //
 // A leaf that gives a value of the wrong type counts as failed. The tick goes on to its end, and
-// then returns the error. So does every other function that takes a `host`.
+// then returns the error. So does every other function that ticks. A negative `dt` counts as zero.
 bt_result bt_agent_tick(struct bt_agent agent, void *host, bt_duration dt, bt_status *status);
 
 // Halts whatever is running. The blackboard, cooldowns and limits stay.
@@ -464,7 +468,8 @@ bt_result bt_debugger_record(const struct bt_debugger *debugger,
 #endif
 
 #if defined(BT_DEBUG)
-// Gives the ticks that have been kept, as the bytes of a `.btr` file for `bt ui`.
+// Gives the ticks that have been kept, as the bytes of a `.btr` file for `bt ui`. With none the
+// buffer is empty.
 bt_result bt_debugger_recording(const struct bt_debugger *debugger,
                                 const char *name,
                                 uint64_t key,

@@ -126,7 +126,7 @@ pub unsafe extern "C" fn bt_agent_free(agent: bt_agent) -> bt_result {
 /// Advances the agent's clock by `dt` and runs its tree. `status` may be null.
 ///
 /// A leaf that gives a value of the wrong type counts as failed. The tick goes on to its end, and
-/// then returns the error. So does every other function that takes a `host`.
+/// then returns the error. So does every other function that ticks. A negative `dt` counts as zero.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bt_agent_tick(
     agent: bt_agent,

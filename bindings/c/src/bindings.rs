@@ -204,6 +204,10 @@ impl bt_bindings {
         };
         // SAFETY: the host has bound this function, and all that `call` points at outlives it.
         let mut status = unsafe { function(&raw mut call) };
+        // The run is over, so what a halt leaves is of no use, and cannot fail the call that led to it.
+        if is_halt {
+            return (status, call.result);
+        }
 
         for (argument, index) in arguments.iter().zip(indices) {
             if leaf.parameters.get(index).is_none_or(|parameter| parameter.by_ref) {

@@ -10,9 +10,7 @@ use bt_vm::Duration;
 use crate::agent::{self, bt_agent};
 use crate::bindings::Host;
 use crate::crowd::bt_crowd;
-use crate::error::{
-    BT_ERROR_UNKNOWN_NAME, BT_ERROR_UNSUPPORTED, Fault, Outcome, attempt, bt_result, require,
-};
+use crate::error::{BT_ERROR_IO, Fault, Outcome, attempt, bt_result, require};
 use crate::memory::{self, bt_buffer};
 use crate::value::{bt_duration, bt_status};
 
@@ -38,10 +36,7 @@ pub unsafe extern "C" fn bt_debugger_new(
         // SAFETY: by the contract.
         let debugger = match unsafe { memory::optional_text(address, "address") }? {
             Some(address) => Debugger::listen(address).map_err(|error| {
-                Fault::new(
-                    BT_ERROR_UNSUPPORTED,
-                    format_args!("cannot listen on {address}: {error}"),
-                )
+                Fault::new(BT_ERROR_IO, format_args!("cannot listen on {address}: {error}"))
             })?,
             None => Debugger::new(),
         };
@@ -148,7 +143,8 @@ pub unsafe extern "C" fn bt_debugger_record(
     unsafe { with(debugger, name, record) }
 }
 
-/// Gives the ticks that have been kept, as the bytes of a `.btr` file for `bt ui`.
+/// Gives the ticks that have been kept, as the bytes of a `.btr` file for `bt ui`. With none the
+/// buffer is empty.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bt_debugger_recording(
     debugger: Option<&bt_debugger>,
@@ -158,13 +154,7 @@ pub unsafe extern "C" fn bt_debugger_recording(
 ) -> bt_result {
     let give = |debugger: &mut Debugger, name: &str| {
         require!(out);
-        let lack = || {
-            Fault::new(
-                BT_ERROR_UNKNOWN_NAME,
-                format_args!("no tick of `{name}` {key} has been recorded"),
-            )
-        };
-        out.write(debugger.recording(name, key).ok_or_else(lack)?.into());
+        out.write(debugger.recording(name, key).unwrap_or_default().into());
         Ok(())
     };
     // SAFETY: by the contract.

@@ -41,6 +41,9 @@ pub const BT_ERROR_COMPILE: bt_result = 12;
 pub const BT_ERROR_UNSUPPORTED: bt_result = 13;
 /// A bug in the library. The agent may have forgotten what it was running.
 pub const BT_ERROR_INTERNAL: bt_result = 14;
+/// The system has refused, as when a port is in use.
+#[cfg_attr(not(feature = "debug"), expect(dead_code, reason = "every build has one header"))]
+pub const BT_ERROR_IO: bt_result = 15;
 
 thread_local! {
     static LAST_ERROR: RefCell<CString> = RefCell::default();

@@ -54,8 +54,8 @@ pub type bt_duration = i64;
 /// 64 bits that mean something only to the host.
 pub type bt_handle = u64;
 
-/// UTF-8 that need not end with a zero. The library's strings last as long as their program, and
-/// it keeps none of the caller's.
+/// UTF-8 that need not end with a zero. The library's strings last as long as their program, but
+/// for a log's line, which lasts for that call. It keeps none of the caller's.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct bt_string {

@@ -21,7 +21,11 @@ static bt_status work(bt_call *call) {
     return host->mischief ? host->mischief(host, call) : BT_RUNNING;
 }
 
-static bt_status halt_work(bt_call *call) { return note(call, "halt"), BT_SUCCESS; }
+// What a halt leaves in its scratch variables must not matter.
+static bt_status halt_work(bt_call *call) {
+    for (size_t index = 0; index < call->argument_count; index++) call->arguments[index].type = -1;
+    return note(call, "halt"), BT_SUCCESS;
+}
 
 static void take_log(const bt_call *call, bt_string line) { note(call, is(line, "a 1.5s") ? "log" : "?"); }
 
@@ -308,11 +312,13 @@ static void debugging(void) {
     bt_status status;
     uint16_t port;
 
-    FAILS(bt_debugger_new("0.0.0.0:0", &debugger), BT_ERROR_UNSUPPORTED, "loopback");
+    FAILS(bt_debugger_new("0.0.0.0:0", &debugger), BT_ERROR_IO, "loopback");
     OK(bt_debugger_new("127.0.0.1:0", &debugger));
     OK(bt_debugger_port(debugger, &port));
     OK(bt_debugger_record(debugger, "worker", 9, 10));
-    FAILS(bt_debugger_recording(debugger, "worker", 9, &recording), BT_ERROR_UNKNOWN_NAME, "no tick");
+    OK(bt_debugger_recording(debugger, "worker", 9, &recording));
+    CHECK(recording.length == 0);
+    bt_buffer_free(recording);
     OK(bt_debugger_tick(debugger, "worker", agent, &host, BT_SECOND, &status));
     OK(bt_crowd_new(program, &crowd));
     OK(bt_crowd_spawn(crowd, 0, &member));
@@ -328,6 +334,15 @@ static void debugging(void) {
     bt_program_free(program);
 }
 
+static void careless_halt(void) {
+    static world host;
+    bt_agent agent = lone("action work() { var steps: int } tree main { work() }");
+    OK(bt_agent_tick(agent, &host, 0, NULL));
+    OK(bt_agent_halt(agent, &host));
+    CHECK(called(&host, "start 9, halt 9"));
+    OK(bt_agent_free(agent));
+}
+
 int main(void) {
     loading();
     one_agent();
@@ -335,5 +350,6 @@ int main(void) {
     slots();
     debugging();
     bad_leaves();
+    careless_halt();
     return 0;
 }

@@ -254,7 +254,7 @@ static inline bt_result sentry_link(const bt_bytecode *bytecode, const sentry_le
     return result;
 }
 
-/// Links the program that this header was generated from.
+/// Links the program that this header was generated from. `leaves` must outlive all its agents.
 static inline bt_result sentry_program(const sentry_leaves *leaves, bt_program **out) {
     static const uint8_t bytes[] = {
         0,98,116,99,1,0,0,0,2,0,15,72,97,108,116,33,32,230,173,162,227,129,190,227,

@@ -36,7 +36,7 @@ namespace Bt
         }
 
         /// <summary>Does <see cref="Crowd.Tick(Duration)"/>.</summary>
-        public void Tick(string name, Crowd crowd, Duration dt)
+        public void TickCrowd(string name, Crowd crowd, Duration dt)
         {
             if (crowd == null) throw new ArgumentNullException(nameof(crowd));
             IntPtr self = resource.Pointer, live = crowd.Live;
@@ -45,17 +45,24 @@ namespace Bt
             GC.KeepAlive(crowd);
         }
 
+        /// <summary>Does <see cref="Agent.Tick(float)"/>.</summary>
+        public Status Tick(string name, Agent agent, float seconds) { return Tick(name, agent, Duration.FromSeconds(seconds)); }
+
+        /// <summary>Does <see cref="Crowd.Tick(float)"/>.</summary>
+        public void TickCrowd(string name, Crowd crowd, float seconds) { TickCrowd(name, crowd, Duration.FromSeconds(seconds)); }
+
         /// <summary>Keeps so many of an agent's last ticks from now on. 0 ends that.</summary>
         public void Record(string name, ulong key, uint ticks)
         {
             resource.Check(Native.bt_debugger_record(resource.Pointer, Name(name), key, (UIntPtr)ticks));
         }
 
-        /// <summary>The ticks that have been kept, as the bytes of a <c>.btr</c> file for <c>bt ui</c>.</summary>
+        /// <summary>The ticks that have been kept, as the bytes of a <c>.btr</c> file for <c>bt ui</c>; or null.</summary>
         public byte[] Recording(string name, ulong key)
         {
             resource.Check(Native.bt_debugger_recording(resource.Pointer, Name(name), key, out Native.String bytes));
-            return Text.Take(bytes);
+            byte[] file = Text.Take(bytes);
+            return file.Length > 0 ? file : null;
         }
 
         /// <summary>Stops listening, and frees it.</summary>

@@ -33,6 +33,8 @@ namespace Bt
         Unsupported,
         /// <summary>A bug in the library.</summary>
         Internal,
+        /// <summary>The system has refused, as when a port is in use.</summary>
+        IO,
     }
 
     /// <summary>The library has refused something. The message names the cause.</summary>

@@ -175,6 +175,7 @@ static class Tests
         using (var debugger = new BtDebugger("127.0.0.1:0"))
         {
             debugger.Record("sentry", 3, 5);
+            Equal(true, debugger.Recording("sentry", 3) == null);
             while (script.Tick < 12)
             {
                 script.Prepare(agent);
@@ -185,7 +186,7 @@ static class Tests
 
             var crowd = new Crowd(SentryTree.Program, script);
             Agent member = crowd.Spawn();
-            debugger.Tick("others", crowd, Dt);
+            debugger.TickCrowd("others", crowd, Dt);
             Equal(Dt, member.Clock);
         }
     }

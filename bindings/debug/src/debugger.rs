@@ -90,7 +90,7 @@ impl Debugger {
     pub fn recording(&self, name: &str, key: u64) -> Option<Vec<u8>> {
         let trace = self.traces.get(name)?.get(&key).filter(|trace| !trace.frames.is_empty())?;
         let subject = trace.tracer.as_ref()?.1.clone();
-        Some(Recording::write(name.into(), subject, trace.frames.iter().cloned().collect()))
+        Some(Recording::write(name.into(), key, subject, trace.frames.iter().cloned().collect()))
     }
 
     /// Does [`Agent::tick`].

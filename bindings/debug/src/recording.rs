@@ -64,14 +64,17 @@ pub struct Recording {
     version: u32,
     /// The agent's name.
     pub name: String,
+    /// And its key.
+    pub key: u64,
     subject: Subject,
     /// Oldest first.
     pub frames: Vec<Frame>,
 }
 
 impl Recording {
-    pub(crate) fn write(name: String, subject: Subject, frames: Vec<Frame>) -> Vec<u8> {
-        let recording = Self { format: FORMAT.into(), version: VERSION, name, subject, frames };
+    pub(crate) fn write(name: String, key: u64, subject: Subject, frames: Vec<Frame>) -> Vec<u8> {
+        let recording =
+            Self { format: FORMAT.into(), version: VERSION, name, key, subject, frames };
         serde_json::to_vec(&recording).expect("it is plain data")
     }
 

@@ -40,6 +40,19 @@ const DURATION: (&str, bool) = ("duration", true);
 const EVENT: (&str, bool) = ("event", true);
 const STEP: (&str, bool) = ("step", true);
 
+/// What tools offer for a built-in node's parameter: a type, or `word`, `event` or `step`.
+pub fn parameter_type(name: &str) -> &str {
+    match name {
+        "condition" | "wait" => "bool",
+        "duration" | "interval" => "duration",
+        "count" | "success" => "int",
+        "abort" | "from" => "word",
+        "timer" => "ref duration",
+        "event" | "step" => name,
+        _ => "float",
+    }
+}
+
 #[rustfmt::skip]
 pub const NODES: [BuiltIn; 34] = {
     use Shape::{Composite, Decorator, Leaf};

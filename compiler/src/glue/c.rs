@@ -293,7 +293,7 @@ static inline bt_result {link}(const bt_bytecode *bytecode, const {table} *leave
         put!(
             self.out,
             "
-/// Links the program that this header was generated from.
+/// Links the program that this header was generated from. `leaves` must outlive all its agents.
 static inline bt_result {name}(const {table} *leaves, bt_program **out) {{
     static const uint8_t bytes[] = {{
 {}    }};

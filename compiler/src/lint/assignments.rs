@@ -23,7 +23,10 @@ impl Linter<'_> {
         {
             for variable in self.variables_in(module.operands_of(node)[0]) {
                 let nodes = &assigners[variable.index()];
-                let first = nodes.get(nodes.partition_point(|&assigner| assigner < node));
+                // The step of a `finally` that is the whole body runs only once that has ended.
+                let is_finally = matches!(module[node.body()].op, NodeOp::Finally(_));
+                let last_harmless = if is_finally { node.body() } else { node };
+                let first = nodes.get(nodes.partition_point(|&assigner| assigner <= last_harmless));
                 if let Some(&assigner) = first.filter(|&&assigner| assigner < module[node].end) {
                     self.self_abort(node, assigner, variable);
                 }

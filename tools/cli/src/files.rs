@@ -12,8 +12,8 @@ use walkdir::{DirEntry, WalkDir};
 use crate::failure::{Failure, Outcome};
 use crate::terminal;
 
-pub fn compile(path: &Path) -> Compilation {
-    Compiler::new().compile(path, &FileSystem::new())
+pub fn compile(path: &Path) -> Outcome<Compilation> {
+    refuse_scenario(path).map(|()| Compiler::new().compile(path, &FileSystem::new()))
 }
 
 /// A program from source or from bytecode, whichever the file holds.
@@ -36,7 +36,10 @@ pub fn load(path: &Path, warnings: Warnings) -> Loaded {
         });
         return Loaded { bytecode, files: vec![path.into()] };
     }
-    let compilation = compile(path);
+    let compilation = match compile(path) {
+        Ok(compilation) => compilation,
+        Err(failure) => return Loaded { bytecode: Err(failure), files: vec![path.into()] },
+    };
     if warnings == Warnings::Show && compilation.bytecode().is_some() {
         terminal::show_diagnostics(compilation.diagnostics());
     }
@@ -108,6 +111,11 @@ pub fn walk(folder: WalkDir) -> impl Iterator<Item = walkdir::Result<PathBuf>> {
         .map(|entry| entry.map(DirEntry::into_path))
 }
 
+/// The scenario that was asked for, or else the one beside a program and of its name.
+pub fn scenario_for(program: &Path, chosen: Option<PathBuf>) -> Option<PathBuf> {
+    chosen.or_else(|| Some(program.with_extension("toml")).filter(|path| path.is_file()))
+}
+
 /// A file itself, or the wanted files in a folder. `lack` is the error if there are none.
 pub fn search(path: &Path, is_wanted: fn(&Path) -> bool, lack: &str) -> Outcome<Vec<PathBuf>> {
     if !path.is_dir() {
@@ -120,14 +128,36 @@ pub fn search(path: &Path, is_wanted: fn(&Path) -> bool, lack: &str) -> Outcome<
     if found.is_empty() { Err(Failure::about(path, lack)) } else { Ok(found) }
 }
 
-/// Writes what was made from `sources`, none of which it may replace.
+/// The files that are named, and the `.bt` files in the folders.
+pub fn sources(paths: &[PathBuf]) -> impl Iterator<Item = Outcome<PathBuf>> {
+    paths.iter().flat_map(|path| {
+        match refuse_scenario(path)
+            .and_then(|()| search(path, is_source, "there are no .bt files here"))
+        {
+            Ok(found) => found.into_iter().map(Ok).collect(),
+            Err(failure) => vec![Err(failure)],
+        }
+    })
+}
+
+/// Read as a program, it would give errors that are beside the point.
+pub fn refuse_scenario(path: &Path) -> Outcome {
+    let advice = "this is a scenario, not a program; give it to `bt test`, or to `--scenario`";
+    match path.is_file() && path.extension().is_some_and(|extension| extension == "toml") {
+        true => Err(Failure::about(path, advice)),
+        false => Ok(()),
+    }
+}
+
+/// Writes what was made from `sources`. It may replace none of them, and no other `.bt` file.
 pub fn write_output<'a>(
     path: &Path,
     bytes: &[u8],
     mut sources: impl Iterator<Item = &'a Path>,
 ) -> Outcome {
     if let Ok(target) = path.canonicalize()
-        && sources.any(|source| source.canonicalize().is_ok_and(|source| source == target))
+        && (is_source(&target)
+            || sources.any(|source| source.canonicalize().is_ok_and(|source| source == target)))
     {
         return Err(Failure::about(
             path,
@@ -148,6 +178,10 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     // A device or a pipe cannot be replaced, and a folder must give its own error.
     if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
         return fs::write(path, bytes);
+    }
+    // Renaming would get round it, and version control may have locked the file that way.
+    if existing.as_ref().is_some_and(|metadata| metadata.permissions().readonly()) {
+        return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"));
     }
     // A link stays a link.
     let path = path.canonicalize().unwrap_or_else(|_| path.into());

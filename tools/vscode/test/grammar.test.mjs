@@ -45,7 +45,7 @@ test("in the examples, all but punctuation has a scope", () => {
 test("every node in the language reference is marked as built in", () => {
   const source = read("../../../compiler/src/check/builtins.rs");
   const usages = [...source.matchAll(/"([a-z_ ]+?)(\(| \{)[^\n]*",\n/g)];
-  assert.equal(usages.length, 34);
+  assert.equal(usages.length, Number(source.match(/BuiltIn; (\d+)/)?.[1]));
   for (const [, name, bracket] of usages) {
     const [text, scope] = tokens(name + bracket)[0];
     assert.deepEqual([text, /^(keyword\.control|support\.function)/.test(scope)], [name, true]);

@@ -9,7 +9,7 @@ use core::fmt;
 use core::marker::PhantomData;
 
 pub use blackboard::{Event, Key, Var};
-pub(crate) use slots::{Guest, slot_path};
+pub(crate) use slots::{Guest, levels, slot_path};
 pub use storage::{Exclusive, Owned, Shared, Storage, StorageMut};
 
 use crate::block::{Block, ROOT};
@@ -122,7 +122,7 @@ impl<B, S: StorageMut<B>> Agent<B, S> {
     }
 
     /// Advances the clock by `dt`, the time since the agent's previous tick, and runs the tree.
-    /// A tree that has finished starts afresh. It never allocates.
+    /// A tree that has finished starts afresh. A negative `dt` counts as zero. It never allocates.
     ///
     /// If a leaf panics, the agent forgets what it was running, without halting it.
     #[inline(always)]

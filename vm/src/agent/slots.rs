@@ -55,8 +55,20 @@ pub(crate) fn slot_path(path: u32, slot: usize) -> u32 {
 }
 
 /// How many levels of agents are attached, this one included.
-fn levels<B>(guests: &[Option<Guest<B>>]) -> u32 {
+pub(crate) fn levels<B>(guests: &[Option<Guest<B>>]) -> u32 {
     1 + guests.iter().flatten().map(|guest| levels(&guest.agent.storage.guests)).max().unwrap_or(0)
+}
+
+impl<B> Exclusive<'_, B> {
+    /// Whether there is room for so many levels of agents below this one.
+    pub(crate) fn check_depth(&self, below: u32) -> Result<(), Error> {
+        let above = (u32::BITS - self.path.leading_zeros()).div_ceil(8);
+        Ok(self
+            .program
+            .bytecode()
+            .limits()
+            .check(Limit::AttachmentDepth, (above + below).into())?)
+    }
 }
 
 impl<B, S: Storage<B>> Agent<B, S> {
@@ -95,10 +107,7 @@ impl<B, S: StorageMut<B>> Agent<B, S> {
         let owner = self.storage.view_mut();
         let code = owner.program.code();
         let index = code.find_slot(slot)?;
-        let levels_above = (u32::BITS - owner.path.leading_zeros()).div_ceil(8);
-        code.bytecode
-            .limits()
-            .check(Limit::AttachmentDepth, (levels_above + levels(&agent.storage.guests)).into())?;
+        owner.check_depth(levels(&agent.storage.guests))?;
         let cells = code.fit(code.slots[index], agent.storage.program.code())?;
         let synced = owner.state.time(CLOCK);
         Ok(self.replace(index, Some(Guest { agent, cells, synced }), host))

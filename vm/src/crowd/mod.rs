@@ -4,6 +4,7 @@
 mod parallel;
 mod part;
 mod schedule;
+mod tick;
 
 use alloc::vec::Vec;
 use core::fmt;
@@ -170,7 +171,7 @@ impl<B> Crowd<B> {
     /// blackboard, is the quickest way to run agents that all get new values on every frame.
     #[inline]
     pub fn iter_mut(&mut self) -> impl Iterator<Item = AgentMut<'_, B>> {
-        self.whole().into_agents()
+        self.whole(0).into_agents()
     }
 
     /// Ticks an agent on only every `frames`th tick of the crowd, with all the time since its last.

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use crate::agent::{Agent, Exclusive, Guest, Shared, Storage, StorageMut};
+use crate::agent::{Agent, Exclusive, Guest, Shared, Storage, StorageMut, levels};
 use crate::block::{Block, CLOCK};
 use crate::bytecode::wire::Wire;
 use crate::crowd::{Crowd, Life};
@@ -36,6 +36,7 @@ impl<B, S: StorageMut<B>> Agent<B, S> {
     pub fn copy_from(&mut self, other: &Agent<B, impl Storage<B>>) -> Result<(), Error> {
         let (target, source) = (self.storage.view_mut(), other.storage.view());
         same_program(target.program, source.program)?;
+        target.check_depth(levels(source.guests) - 1)?;
         copy_agent(target, source);
         Ok(())
     }

@@ -96,12 +96,12 @@ impl From<Vec3> for [f32; 3] {
 /// What a node, an action or a whole tick answers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Status {
-    /// It is done.
-    Success,
     /// It cannot be done.
-    Failure,
+    Failure = 0,
+    /// It is done.
+    Success = 1,
     /// It needs another tick.
-    Running,
+    Running = 2,
 }
 
 /// `true` is success and `false` is failure.

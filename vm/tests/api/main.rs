@@ -88,7 +88,7 @@ impl Dispatch<Host> for Any {
     fn observe(&self, host: &mut Host, observation: Observation<'_>) {
         let name = observation.node.name();
         host.calls.push(match observation.change {
-            Change::Halted { cause, by } => {
+            Change::Halted { cause, by, .. } => {
                 format!("{name}: {cause:?} by {}", by.map_or("the host", |node| node.name()))
             }
             change => format!("{name}: {change:?}"),

@@ -87,8 +87,9 @@ fn strings_cross_by_their_text() {
 
 #[test]
 fn attachments_nest_to_the_limit() {
-    let link =
-        || agent("action a() slot job() tree main { parallel { a() force_success { job() } } }");
+    let first =
+        agent("action a() slot job() tree main { parallel { a() force_success { job() } } }");
+    let link = || first.snapshot();
     let chain = |below: u64| {
         (0..below).try_fold(link(), |inner, _| {
             let mut outer: Agent<_> = link();
@@ -104,6 +105,11 @@ fn attachments_nest_to_the_limit() {
     assert!(second.attach("job", chain(most - 1).unwrap(), &mut host).is_err());
     assert!(second.attach("job", chain(most - 2).unwrap(), &mut host).is_ok());
     assert_eq!(host.take().matches("halt a").count() as u64, most - 1);
+
+    let whole = top.snapshot();
+    let refusal = top.attached_mut("job").unwrap().unwrap().copy_from(&whole).unwrap_err();
+    assert_eq!(refusal.kind(), ErrorKind::OverLimit(Limit::AttachmentDepth));
+    top.copy_from(&whole).unwrap();
 }
 
 #[test]

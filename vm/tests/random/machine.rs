@@ -133,7 +133,7 @@ pub fn leaves() -> Leaves {
                     host.entered += u64::from(node.to_bits() >> 32 == 0);
                 }
                 // The node then fails, which ends it.
-                Change::Halted { cause: bt_vm::Cause::MissingArgument, by: Some(_) } => {
+                Change::Halted { cause: bt_vm::Cause::MissingArgument, by: Some(_), .. } => {
                     assert!(position.is_some())
                 }
                 _ => {

@@ -30,7 +30,7 @@ enum Lang {
 
 impl Bind {
     pub fn run(self) -> Outcome {
-        let compilation = files::compile(&self.file);
+        let compilation = files::compile(&self.file)?;
         terminal::show_diagnostics(compilation.diagnostics());
         let language = match self.lang {
             Lang::Rust => Language::Rust,

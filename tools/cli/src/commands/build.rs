@@ -23,7 +23,7 @@ pub struct Build {
 
 impl Build {
     pub fn run(self) -> Outcome {
-        let compilation = files::compile(&self.file);
+        let compilation = files::compile(&self.file)?;
         terminal::show_diagnostics(compilation.diagnostics());
         self.strictness.judge(&self.file, &compilation)?;
 

@@ -13,9 +13,9 @@ use crate::terminal::{self, counted};
 /// Compile programs, and report their errors and warnings
 #[derive(clap::Args)]
 pub struct Check {
-    /// The .bt files, or .btc files to verify
-    #[arg(required = true, value_name = "FILE")]
-    files: Vec<PathBuf>,
+    /// The .bt files, folders to search for them, or .btc files to verify
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
     #[command(flatten)]
     strictness: Strictness,
     /// `json` prints one array of all the diagnostics to standard output
@@ -54,8 +54,8 @@ impl Check {
     pub fn run(self) -> Outcome {
         let mut all = Vec::new();
         let mut outcome = Ok(());
-        for path in &self.files {
-            if let Err(failure) = self.check(path, &mut all) {
+        for path in files::sources(&self.paths) {
+            if let Err(failure) = path.and_then(|path| self.check(&path, &mut all)) {
                 failure.report();
                 outcome = Err(Failure::Reported);
             }
@@ -72,7 +72,7 @@ impl Check {
         if files::is_bytecode(path) {
             return files::load(path, Warnings::Show).bytecode.map(drop);
         }
-        let compilation = files::compile(path);
+        let compilation = files::compile(path)?;
         match self.format {
             Format::Text => terminal::show_diagnostics(compilation.diagnostics()),
             Format::Json => all.extend(compilation.diagnostics().iter().map(to_json)),

@@ -28,12 +28,7 @@ impl Fmt {
                 has_failed = true;
             }
         };
-        for path in &self.paths {
-            match files::search(path, files::is_source, "there are no .bt files here") {
-                Ok(found) => found.iter().for_each(|file| note(self.format(file))),
-                Err(failure) => note(Err(failure)),
-            }
-        }
+        files::sources(&self.paths).for_each(|path| note(path.and_then(|path| self.format(&path))));
 
         let mut out = terminal::output();
         let written = out.write_all(differences.concat().as_bytes()).and_then(|()| out.flush());

@@ -1,7 +1,7 @@
 //! `bt graph`.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use bt_vm::Program;
 
@@ -16,8 +16,9 @@ use crate::terminal;
 pub struct Graph {
     /// A .bt or .btc file
     file: PathBuf,
-    #[arg(long, value_enum, default_value_t = Format::Text)]
-    format: Format,
+    /// [default: by OUT's extension, .svg, .dot or .mmd; or else text]
+    #[arg(long, value_enum)]
+    format: Option<Format>,
     /// The tree to draw
     #[arg(long, value_name = "NAME")]
     tree: Option<String>,
@@ -34,13 +35,25 @@ enum Format {
     Text,
 }
 
+impl Format {
+    fn of(output: Option<&Path>) -> Self {
+        let extension = output.and_then(Path::extension).unwrap_or_default().to_ascii_lowercase();
+        match extension.to_str() {
+            Some("svg") => Self::Svg,
+            Some("dot" | "gv") => Self::Dot,
+            Some("mmd" | "mermaid") => Self::Mermaid,
+            _ => Self::Text,
+        }
+    }
+}
+
 impl Graph {
     pub fn run(self) -> Outcome {
         let loaded = files::load(&self.file, Warnings::Hide);
         let program =
             Program::with_options(&loaded.bytecode?, (), link_options(self.tree.as_deref(), false));
         let outline = Outline::of(&program.map_err(|error| Failure::about(&self.file, error))?);
-        let picture = match self.format {
+        let picture = match self.format.unwrap_or_else(|| Format::of(self.output.as_deref())) {
             Format::Svg => graph::svg(&outline),
             Format::Dot => graph::dot(&outline),
             Format::Mermaid => graph::mermaid(&outline),

@@ -53,9 +53,7 @@ impl Run {
     pub fn run(self) -> Outcome {
         let loaded = files::load(&self.file, Warnings::Show);
         let bytecode = loaded.bytecode?;
-        let path = self
-            .scenario
-            .or_else(|| Some(self.file.with_extension("toml")).filter(|path| path.is_file()));
+        let path = files::scenario_for(&self.file, self.scenario);
         let file = path.as_deref().map(ScenarioFile::read).transpose()?.unwrap_or_default();
         let settings = Settings {
             tree: self.tree,
@@ -114,10 +112,13 @@ fn why(scenario: &Scenario, tick: u64, ticks: Option<u64>) -> Outcome {
     let (mut player, mut tracer) = (Player::new(scenario), Tracer::new(&scenario.program)?);
     let (mut history, afterwards) =
         (History::default(), Step { ticks: u64::MAX, ..Step::default() });
-    let mut steps = scenario.steps.iter();
+    let (mut steps, mut raised) = (scenario.steps.iter(), Vec::new());
     while player.ticks < tick {
         let step = steps.next().unwrap_or(&afterwards);
         player.begin(step)?;
+        if player.ticks + 1 == tick {
+            raised.extend(step.raises.iter().map(ToString::to_string));
+        }
         for _ in 0..step.ticks.min(tick - player.ticks) {
             history.add(&player.trace(&mut tracer, step.dt.unwrap_or(scenario.dt)));
             player.take_happenings();
@@ -125,5 +126,5 @@ fn why(scenario: &Scenario, tick: u64, ticks: Option<u64>) -> Outcome {
     }
     let (module, root) =
         (scenario.program.bytecode().module(), NodeId::new(scenario.program.root().index()));
-    Ok(explain(&mut terminal::output(), &Explainer { module, root, history: &history })?)
+    Ok(explain(&mut terminal::output(), &Explainer { module, root, history: &history }, &raised)?)
 }

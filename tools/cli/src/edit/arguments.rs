@@ -1,6 +1,6 @@
 //! What a node takes, what would fit there, and changing one argument.
 
-use bt_compiler::internal::{ABORT_MODES, COOLDOWN_STARTS, NODES};
+use bt_compiler::internal::{ABORT_MODES, COOLDOWN_STARTS, NODES, parameter_type};
 use bt_grammar::ast::{Argument, Span};
 use bt_vm::internal::{Kind, Role};
 use serde::Serialize;
@@ -79,19 +79,10 @@ impl Syntax<'_> {
             .iter()
             .find(|node| node.name == name)
             .map_or(&[("condition", true)][..], |node| node.parameters);
-        let field = |&(name, is_required): &(&str, bool)| {
-            let ty = match name {
-                "condition" | "wait" => "bool",
-                "duration" | "interval" => "duration",
-                "count" | "success" => "int",
-                "abort" | "from" => "word",
-                "timer" => "ref duration",
-                "event" | "step" => name,
-                _ => "float",
-            };
-            self.field(name, ty, is_required)
-        };
-        parameters.iter().map(field).collect()
+        parameters
+            .iter()
+            .map(|&(name, is_required)| self.field(name, parameter_type(name), is_required))
+            .collect()
     }
 
     fn field(&self, name: &str, ty: &str, is_required: bool) -> Field {

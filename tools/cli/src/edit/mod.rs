@@ -6,6 +6,7 @@ mod locate;
 mod palette;
 mod splice;
 
+use bt_grammar::Arena;
 use bt_grammar::ast::{Block, Node, NodeKind, Span};
 pub use declare::new_declaration;
 pub use locate::Syntax;
@@ -80,7 +81,16 @@ impl Edit {
                 text != old && bt_grammar::format(old).is_ok_and(|formatted| formatted == old);
             was_formatted.then(|| bt_grammar::format(&text).ok()).flatten().unwrap_or(text)
         });
-        Ok(edited.collect())
+        let edited: Vec<String> = edited.collect();
+        // Typed text could drop a comment, or open one that swallows what follows it.
+        let is_typed =
+            matches!(self, Self::Argument { .. } | Self::Head { .. } | Self::Declare { .. });
+        if is_typed
+            && syntax.texts.iter().zip(&edited).any(|(old, new)| comments(old) != comments(new))
+        {
+            return Err("that would add or remove a comment; do it in the text".into());
+        }
+        Ok(edited)
     }
 
     fn splices(&self, syntax: &Syntax<'_>) -> Result<Vec<Splice>, Refusal> {
@@ -115,7 +125,9 @@ impl Edit {
             Self::Delete { item } => {
                 let spot = syntax.spot(*item)?;
                 vec![match spot.written {
-                    Written::Node(node, block) => remove(spot, node.span, block),
+                    Written::Node(node, block) => {
+                        remove(spot, spot.with_comments(node.span), block)
+                    }
                     Written::Locals(span) => spot.remove(span),
                     Written::Alternative { whole, .. } => spot.replace(whole, ""),
                     Written::Tree(_) => return Err("the tree itself cannot be deleted".into()),
@@ -139,6 +151,11 @@ impl Edit {
             }
         })
     }
+}
+
+fn comments(text: &str) -> Vec<&str> {
+    let arena = Arena::new();
+    bt_grammar::parse(text, &arena).file.comments.iter().map(|span| &text[span.range()]).collect()
 }
 
 const NOTHING: &str = "success()";

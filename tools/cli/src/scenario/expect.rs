@@ -61,9 +61,8 @@ impl Expect {
             let found = player
                 .status
                 .map_or("there has been no tick".into(), |status| format!("it is {status}"));
-            let correction = player
-                .status
-                .map(|status| Correction::Value(Value::Enum(status.to_string().into())));
+            let correction =
+                player.status.map(|status| Correction::Value(status.to_string().into()));
             differs(span, format!("expected the status {value}, but {found}"), None, correction);
         }
         for (noun, expected, found) in [("calls", &self.calls, calls), ("logs", &self.logs, logs)] {
@@ -86,7 +85,10 @@ impl Expect {
                         literal(&found)
                     ),
                     None,
-                    Some(Correction::Value(found)),
+                    Some(Correction::Value(super::toml(
+                        &found,
+                        matches!(expected, Value::String(_)),
+                    ))),
                 );
             }
         }

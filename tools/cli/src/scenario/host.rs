@@ -161,7 +161,7 @@ impl Dispatch<Stage> for Script {
                     .entered
                     .extend(span.map(|span| (module[span.file].text.as_ptr().addr(), span.start)));
             }
-            Change::Halted { cause, by } if module.children(id).next().is_none() => {
+            Change::Halted { cause, by, .. } if module.children(id).next().is_none() => {
                 let by = by.map(|by| stage.source_map.cite(module, NodeId::new(by.index())));
                 let why = halt_reason(cause.into(), &by.unwrap_or_default());
                 match stage.happenings.last_mut() {

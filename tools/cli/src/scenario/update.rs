@@ -11,7 +11,7 @@ const WIDEST: usize = 80;
 
 /// What an expectation should have been.
 pub enum Correction {
-    Value(Value),
+    Value(toml_edit::Value),
     List(Vec<String>),
 }
 
@@ -20,7 +20,7 @@ pub fn corrected(text: &str, mut corrections: Vec<(Range<usize>, Correction)>) -
     let mut text = text.to_owned();
     for (span, correction) in corrections.into_iter().rev() {
         let written = match correction {
-            Correction::Value(value) => toml(&value).to_string(),
+            Correction::Value(value) => value.to_string(),
             Correction::List(items) => list(&text[span.clone()], &items),
         };
         text.replace_range(span, &written);
@@ -28,12 +28,13 @@ pub fn corrected(text: &str, mut corrections: Vec<(Range<usize>, Correction)>) -
     text
 }
 
-/// A value as scenarios write it.
-pub fn toml(value: &Value) -> toml_edit::Value {
+/// A value as scenarios write it, where the word `"none"` may be a string of the program.
+pub fn toml(value: &Value, is_none_a_string: bool) -> toml_edit::Value {
     // By way of its text, a float keeps its shortest digits.
     let float =
         |value: f32| toml_edit::Value::from(value.to_string().parse::<f64>().unwrap_or(f64::NAN));
     match *value {
+        Value::None if is_none_a_string => toml_edit::InlineTable::new().into(),
         Value::Bool(value) => value.into(),
         Value::Int(value) => i64::from(value).into(),
         Value::Float(value) => float(value),

@@ -85,7 +85,8 @@ pub(super) fn status(item: &Item) -> Result<Status, Fault> {
     })
 }
 
-/// A value of one of the program's types. TOML has no `none`, so that is the string `"none"`.
+/// A value of one of the program's types. TOML has no `none`, so that is `{}`, or else the
+/// string `"none"`.
 pub(super) fn value(module: &Module, ty: Type, item: &Item) -> Result<Value, Fault> {
     let wrong = || expected(&format!("a value of type `{}`", module.type_name(ty)), item);
     let float = |item: &Item| {
@@ -96,7 +97,8 @@ pub(super) fn value(module: &Module, ty: Type, item: &Item) -> Result<Value, Fau
             .ok_or_else(|| Fault::new(item.span(), "this number is too large for a `float`"))
     };
     let is_literal = ty.kind == Kind::String && module.find_string("none").is_some();
-    if ty.optional && item.as_str() == Some("none") && !is_literal {
+    let is_empty = item.as_table_like().is_some_and(|table| table.is_empty());
+    if ty.optional && (is_empty || item.as_str() == Some("none") && !is_literal) {
         return Ok(Value::None);
     }
     Ok(match ty.kind {

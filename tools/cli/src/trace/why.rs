@@ -8,7 +8,11 @@ use crate::source_map::SourceMap;
 use crate::terminal::{BAD, BUSY, FAINT, GOOD, STRONG, printable};
 use crate::why::{Explainer, State};
 
-pub fn explain(out: &mut impl Write, explainer: &Explainer<'_>) -> io::Result<()> {
+pub fn explain(
+    out: &mut impl Write,
+    explainer: &Explainer<'_>,
+    raised: &[String],
+) -> io::Result<()> {
     let (frame, mut source_map) = (&explainer.history.frame, SourceMap::default());
     writeln!(
         out,
@@ -17,6 +21,9 @@ pub fn explain(out: &mut impl Write, explainer: &Explainer<'_>) -> io::Result<()
         Duration::from_nanos(frame.clock),
         frame.status
     )?;
+    for event in raised {
+        writeln!(out, "the host raised `{}`, which lapses after this tick", printable(event))?;
+    }
     for line in explainer.node(explainer.root) {
         let (mark, style) = match line.state {
             State::Running => ('▶', BUSY),

@@ -49,7 +49,12 @@ fn document(source: &Path, played: &Scenario) -> DocumentMut {
             table["ticks"] = value(0);
             tables.push(std::mem::take(&mut table));
         }
-        add(&mut table, step, source.parent().unwrap_or(Path::new("")));
+        add(
+            &mut table,
+            step,
+            source.parent().unwrap_or(Path::new("")),
+            played.program.literal("none").is_ok(),
+        );
         if stands_alone || step.ticks > 0 {
             step.dt.into_iter().for_each(|dt| table["dt"] = value(dt.to_string()));
             table["ticks"] = value(step.ticks as i64);
@@ -60,7 +65,8 @@ fn document(source: &Path, played: &Scenario) -> DocumentMut {
     document
 }
 
-fn add(table: &mut Table, step: &Step, folder: &Path) {
+fn add(table: &mut Table, step: &Step, folder: &Path, is_none_a_string: bool) {
+    let toml = |value: &bt_vm::Value| toml(value, is_none_a_string);
     fn put(table: &mut Table, key: &str, name: String, new: impl Into<Value>) {
         let inner = table.entry(key).or_insert(value(InlineTable::new())).as_inline_table_mut();
         inner.map(|inner| inner.insert(name, new.into()));

@@ -107,11 +107,14 @@ impl Session {
             recording.frames.into_iter().for_each(|frame| timeline.push(frame));
             return Ok(Self {
                 timeline: Some(timeline),
-                ..Self::new(format!("{} in {title}", recording.name), Source::Recording)
+                ..Self::new(
+                    format!("{} {} in {title}", recording.name, recording.key),
+                    Source::Recording,
+                )
             });
         }
-        let scenario =
-            scenario.or_else(|| Some(path.with_extension("toml")).filter(|path| path.is_file()));
+        files::refuse_scenario(path)?;
+        let scenario = files::scenario_for(path, scenario);
         let project = (!files::is_bytecode(path)).then(|| Box::new(Project::open(path)));
         let bytecode = match &project {
             Some(project) => project.compilation.bytecode().cloned(),

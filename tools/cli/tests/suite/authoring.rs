@@ -171,6 +171,13 @@ fn graph_draws_each_format_with_text_as_text() {
             .eq(pictures[0].lines().map(|line| line.trim_start_matches(['│', '├', '└', '─', ' '])))
     );
 
+    for (name, expected) in
+        [("a.SVG", &svg), ("a.txt", &pictures[0]), ("a.dot", &pictures[1]), ("a.mmd", &pictures[2])]
+    {
+        bt(&folder, &format!("graph a.bt -o {name}")).ok();
+        assert_eq!(fs::read_to_string(folder.path().join(name)).unwrap(), *expected);
+    }
+
     bt(&folder, "build a.bt --strip").ok();
     assert_eq!(bt(&folder, "graph a.btc --tree other").ok(), "other\n└─ success\n");
 }
@@ -214,6 +221,18 @@ fn why_gives_the_reason_for_each_branch() {
 }
 
 #[test]
+fn why_names_an_event_that_nothing_took() {
+    let source = "event noise tree main { wait(1s) wait_for(noise) }";
+    let folder = folder(&[
+        ("a.bt", source),
+        ("a.toml", "[[step]]\n[[step]]\nraise = [\"noise\"]\nticks = 2"),
+    ]);
+    let is_named =
+        |tick| bt(&folder, &format!("run a.bt --why {tick}")).ok().contains("raised `noise`");
+    assert_eq!([1, 2, 3].map(is_named), [false, true, false]);
+}
+
+#[test]
 fn coverage_lists_by_line_what_no_scenario_entered() {
     let folder = folder(&[
         ("ai/guard.bt", &format!("import \"../lib.bt\"\n{GUARD}")),
@@ -249,7 +268,11 @@ fn update_rewrites_what_differs_and_keeps_every_comment() {
         ("a.bt", "var s: string? = \"none\" tree main { s = none }"),
         ("a.toml", "[[step]]\nexpect.vars.s = \"none\""),
     ]);
-    assert!(bt(&folder, "test --update .").failed().contains("to be \"none\", but it is none"));
+    bt(&folder, "test --update .").ok();
+    assert_eq!(
+        fs::read_to_string(folder.path().join("a.toml")).unwrap(),
+        "[[step]]\nexpect.vars.s = {}"
+    );
 }
 
 #[test]

@@ -85,6 +85,8 @@ fn a_failed_build_leaves_the_old_output_and_no_build_overwrites_a_source() {
         "build bad.bt -o out.btc",
         "build warned.bt -o out.btc --deny-warnings",
         "build good.bt -o ./good.bt",
+        "build warned.bt -o good.bt",
+        "graph warned.bt -o good.bt",
         "build good.bt -o no/such.btc",
     ] {
         bt(&folder, arguments).failed();
@@ -96,6 +98,32 @@ fn a_failed_build_leaves_the_old_output_and_no_build_overwrites_a_source() {
         (read("good.btc").starts_with(b"\0btc"), fs::read_dir(&folder).unwrap().count()),
         (true, 5)
     );
+}
+
+#[test]
+fn check_searches_folders_and_a_scenario_is_not_taken_for_a_program() {
+    let folder = folder(&[("a/good.bt", GOOD), ("a/good.toml", "[[step]]"), ("b/c/bad.bt", BAD)]);
+    bt(&folder, "check a").ok();
+    assert!(bt(&folder, "check .").failed().contains("bad.bt"));
+    for command in ["check", "fmt", "run", "graph", "dis", "ui", "build", "bind --lang c -o out.h"]
+    {
+        assert!(
+            bt(&folder, &format!("{command} a/good.toml")).failed().contains("this is a scenario"),
+            "{command}"
+        );
+    }
+}
+
+#[test]
+fn a_read_only_file_is_not_replaced() {
+    let (source, folder) = ("tree  main { wait(1s) }", folder(&[]));
+    let path = folder.path().join("locked.bt");
+    fs::write(&path, source).unwrap();
+    let mut permissions = fs::metadata(&path).unwrap().permissions();
+    permissions.set_readonly(true);
+    fs::set_permissions(&path, permissions).unwrap();
+    assert!(bt(&folder, "fmt locked.bt").failed().contains("it is read-only"));
+    assert_eq!(fs::read_to_string(path).unwrap(), source);
 }
 
 #[test]

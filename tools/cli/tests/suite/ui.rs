@@ -174,6 +174,11 @@ fn an_edit_changes_little_and_keeps_the_look_of_the_file() {
             "{\n\t// two\n\tb()\n\ta() // one\n}",
         ),
         ("{\n  a()\n  b()\n}", added("wait", "after", "a()"), "{\n  a()\n  wait(1s)\n  b()\n}"),
+        (
+            "{\n  // one\n  a() // two\n  // three\n  b()\n}",
+            deleted("a()"),
+            "{\n  // three\n  b()\n}",
+        ),
         ("{  repeat { a() } }", deleted("a()"), "{  repeat { success() } }"),
         ("{  repeat { success() } }", added("a", "inside", "repeat"), "{  repeat { a() } }"),
         ("{  if(n > 0) { a() } else { b() } }", deleted("else"), "{  if(n > 0) { a() } }"),
@@ -206,6 +211,34 @@ fn an_edit_changes_little_and_keeps_the_look_of_the_file() {
             );
         }
     }
+}
+
+#[test]
+fn typed_text_can_neither_lose_a_comment_nor_hide_a_node_in_one() {
+    let source =
+        format!("{DECLARATIONS}tree main {{\n    a() c()\n    b(x: 1, /* why */ y: 2)\n}}\n");
+    let ui = Ui::open(&[("p.bt", &source)]);
+    let b = ui.news()["version"]["program"]["items"][3]["label"].take();
+    for edit in [
+        json!({ "what": "head", "item": "a()", "text": "a() // note" }),
+        json!({ "what": "head", "item": b, "text": "b()" }),
+        json!({ "what": "argument", "item": b, "name": "x", "text": "" }),
+        json!({ "what": "argument", "item": b, "name": "y", "text": "" }),
+    ] {
+        assert!(ui.edit(edit).as_str().unwrap().contains("comment"));
+    }
+    assert_eq!(ui.read("p.bt"), source);
+}
+
+#[test]
+fn none_is_saved_as_none_though_the_program_has_that_word() {
+    let source = r#"var s: string? = "none" action a() action b() tree main { if(s != none) { a() } else { b() } }"#;
+    let ui = Ui::open(&[("p.bt", source)]);
+    ui.ask(json!({ "verb": "act", "deed": { "what": "set", "name": "s", "text": "none" } }));
+    ui.ask(json!({ "verb": "tick" }));
+    ui.ask(json!({ "verb": "save_scenario", "name": "p" }));
+    let saved = ui.read("p.toml");
+    assert!(saved.contains("s = {}") && saved.contains("start b"), "{saved}");
 }
 
 #[test]
