@@ -70,6 +70,10 @@ struct Game {
 
 impl Game {
     fn new(files: &[(&str, &[u8])]) -> Self {
+        Self::with(files, BehaviorPlugin::<_, Stage>::new(sentry::link))
+    }
+
+    fn with(files: &[(&str, &[u8])], plugin: impl Plugin) -> Self {
         struct Watcher;
         impl AssetWatcher for Watcher {}
 
@@ -89,7 +93,7 @@ impl Game {
                 DT.as_nanos() as u64,
             )))
             .init_resource::<LastHalt>()
-            .add_plugins(BehaviorPlugin::<_, Stage>::new(sentry::link));
+            .add_plugins(plugin);
         // The first frame takes no time.
         app.update();
         let events = receive.recv().unwrap();
@@ -160,6 +164,15 @@ fn agents_follow_virtual_time() {
     game.app.world_mut().resource_mut::<Time<Virtual>>().pause();
     game.app.update();
     assert_eq!((game.agent(entity).clock(), game.calls(entity).lines().count()), (DT + DT + DT, 2));
+}
+
+#[test]
+fn in_the_fixed_schedule_agents_follow_fixed_time() {
+    let plugin = BehaviorPlugin::<_, Stage>::new(sentry::link).in_schedule(FixedUpdate);
+    let mut game = Game::with(&[], plugin);
+    game.app.insert_resource(Time::<Fixed>::from_duration(Duration::from_millis(25)));
+    let entity = game.spawn(sentry::Agent::new(&sentry::program().unwrap(), 0).into());
+    assert_eq!((game.agent(entity).clock(), game.calls(entity).lines().count()), (DT, 4));
 }
 
 #[test]
