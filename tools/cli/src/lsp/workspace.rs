@@ -22,7 +22,7 @@ use crate::files;
 /// An editor that was started in a home folder must not have it searched for minutes.
 const MOST_SEARCHED: usize = 50_000;
 
-/// Every path in it is a [key](key).
+/// Every path in it is a [`key`].
 pub struct Workspace {
     folders: Vec<PathBuf>,
     pub buffers: Buffers,
