@@ -217,7 +217,7 @@ fn editing_an_import_reloads_and_a_bad_edit_changes_nothing() {
             .resource::<Assets<BehaviorTree>>()
             .get(&asset)
             .unwrap()
-            .0
+            .bytecode()
             .trees()
             .any(|tree| tree == "other")
     });
