@@ -153,6 +153,7 @@ pub mod internal {
         parameter_type,
     };
     pub use crate::diagnostic::in_file;
+    pub use crate::load::import_path;
     pub use crate::suggest::did_you_mean;
     pub use crate::symbols::{Sort, Symbol};
     use crate::{Compilation, Diagnostic};

@@ -149,15 +149,24 @@ impl Loading<'_> {
             self.report.is_incomplete = true;
             return None;
         }
-        let beside = |file: &Path, path: &str| file.parent().unwrap_or(Path::new("")).join(path);
-        let mut path = beside(&from.path, &relative);
-        // Strings are composed, and some file systems store their names decomposed.
-        if !relative.is_ascii() && self.loader.read(&path).is_err() {
-            let decomposed = beside(&from.path, &relative.nfd().collect::<String>());
-            if self.loader.read(&decomposed).is_ok() {
-                path = decomposed;
-            }
-        }
+        let path = import_path(&from.path, written, self.loader);
         Some(Wanted { path, name: normalize(&beside(&from.name, &relative)), import: Some(span) })
     }
+}
+
+fn beside(file: &Path, relative: &str) -> PathBuf {
+    file.parent().unwrap_or(Path::new("")).join(relative.replace('\\', "/"))
+}
+
+/// The file that an import in `from` names.
+pub fn import_path(from: &Path, written: &str, loader: &dyn Loader) -> PathBuf {
+    let path = beside(from, written);
+    // Strings are composed, and some file systems store their names decomposed.
+    if !written.is_ascii() && loader.read(&path).is_err() {
+        let decomposed = beside(from, &written.nfd().collect::<String>());
+        if loader.read(&decomposed).is_ok() {
+            return decomposed;
+        }
+    }
+    path
 }

@@ -68,7 +68,8 @@ fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, EncodingError
     if odd.is_empty() { Ok(text) } else { Err(EncodingError::new(&text, CAUSE)) }
 }
 
-fn with_line_feeds(text: String) -> String {
+/// Text with `\n` for every line end.
+pub fn with_line_feeds(text: String) -> String {
     if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
 }
 

@@ -26,7 +26,7 @@ lalrpop_util::lalrpop_mod!(
 );
 
 pub use bumpalo::Bump as Arena;
-pub use decode::{Encoding, EncodingError, decode};
+pub use decode::{Encoding, EncodingError, decode, with_line_feeds};
 pub use error::SyntaxError;
 pub use format::format;
 pub use lex::{Lexeme, Token, parse_duration};

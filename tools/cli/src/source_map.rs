@@ -60,7 +60,11 @@ pub fn label(module: &Module, node: NodeId) -> String {
 
 /// Text on one line, of at most so many characters.
 pub fn shortened(text: &str, most: usize) -> String {
-    let mut characters = text.split_whitespace().flat_map(|word| word.chars().chain([' ']));
+    let mut characters = text
+        .lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty())
+        .flat_map(|line| line.chars().chain([' ']));
     let start: String = characters.by_ref().take(most + 1).collect();
     printable(start.trim_end()) + if characters.next().is_some() { "…" } else { "" }
 }

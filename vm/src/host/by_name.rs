@@ -71,6 +71,7 @@ impl<H: ?Sized> Bindings<H> {
     }
 
     /// Adds an action, in place of any leaf of that name.
+    /// A halt that is bound to the name stays.
     #[must_use]
     pub fn action<P, F: LeafFn<H, P, Status>>(self, name: &str, function: F) -> Self {
         let body = Body::Action(Arc::new(move |host, request| function.call(host, request, 0)));

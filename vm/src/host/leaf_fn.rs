@@ -12,7 +12,7 @@ pub(super) fn type_of<T: Data>() -> String {
 }
 
 /// A function that [`Bindings`](super::Bindings) can call: `Fn(&mut H, Call, …) -> R`, with up to twelve more
-/// parameters, each some [`Data`] or a `&mut` to some.
+/// parameters, each some [`Data`] other than [`Value`](crate::Value), or a `&mut` to some.
 pub trait LeafFn<H: ?Sized, P, R>: Send + Sync + 'static {
     #[doc(hidden)]
     fn parameters() -> Vec<(bool, String)>;

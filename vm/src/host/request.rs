@@ -110,6 +110,7 @@ impl<'a> Request<'a> {
 
     /// A `string` or `string?` argument, borrowed from the program.
     pub fn get_str(&self, index: usize) -> Option<&'a str> {
+        debug_assert!(index < self.site().arguments.len(), "the leaf has no argument {index}");
         let value = self.values[index];
         (!value.is_none()).then(|| &**self.code.module().string(value))
     }
@@ -129,7 +130,7 @@ impl<'a> Request<'a> {
     }
 
     /// The result of a query. A value that is not of its type, such as a string that is not one of
-    /// the program's literals, counts as `none`.
+    /// the program's literals, counts as `none`. An [`Enum`](crate::Enum) goes by its index alone.
     #[inline]
     pub fn answer<T: Data>(&self, value: T) -> Answer {
         let module = self.code.module();

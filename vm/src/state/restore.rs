@@ -254,7 +254,7 @@ impl<'a, B: Binding + Clone> Reader<'a, B> {
     }
 }
 
-/// Links a saved program as `like` is linked. One that is only there to be halted may do without
+/// Links a saved program with the binding, limits and observation of `like`. One that is only there to be halted may do without
 /// the leaves that the host no longer has.
 fn link<B: Binding + Clone>(
     saved: &SavedProgram,

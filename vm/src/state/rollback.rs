@@ -51,7 +51,7 @@ impl<B> Crowd<B> {
     }
 
     /// Puts the crowd in the state of another of the same program, as [`Agent::copy_from`] does.
-    /// It allocates only if the other has more places than this one has ever had.
+    /// It also allocates if the other has more places than this one has ever had.
     pub fn copy_from(&mut self, other: &Self) -> Result<(), Error> {
         same_program(&self.program, &other.program).map(|()| self.copy_unchecked(other))
     }

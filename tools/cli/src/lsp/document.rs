@@ -4,16 +4,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use bt_grammar::Lines;
-use lsp_types::{DocumentFormattingParams, Position, Range, TextEdit, Uri};
+use lsp_types::{Position, Range, Uri};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
-
-use super::{Answer, Workspace};
 
 /// Text with `\n` line ends. An editor's positions in it count UTF-16 units.
 #[derive(Clone)]
 pub struct Document {
     pub text: Arc<str>,
-    lines: Arc<Lines>,
+    pub lines: Arc<Lines>,
 }
 
 impl Document {
@@ -80,26 +78,4 @@ pub fn uri_of(path: &Path) -> Option<Uri> {
         .remove(b':');
     let path = path.to_str()?.trim_start_matches(r"\\?\").replace(std::path::MAIN_SEPARATOR, "/");
     format!("file:///{}", utf8_percent_encode(path.trim_start_matches('/'), ESCAPED)).parse().ok()
-}
-
-/// A file with syntax errors is left as it is.
-pub fn format(
-    workspace: &mut Workspace,
-    asked: DocumentFormattingParams,
-) -> Answer<Option<Vec<TextEdit>>> {
-    let buffer = workspace.buffer(&asked.text_document.uri)?;
-    let Ok(formatted) = bt_grammar::format(&buffer.document.text) else { return Ok(None) };
-    // Edits of single lines leave the cursor, marks and folds where they were.
-    let difference = similar::TextDiff::from_lines(&*buffer.document.text, &formatted);
-    let changes = difference.ops().iter().filter(|change| change.tag() != similar::DiffTag::Equal);
-    let start = |line: usize| buffer.document.lines.range(line).start as u32;
-    let edits = changes.map(|change| TextEdit {
-        range: buffer
-            .document
-            .range(start(change.old_range().start), start(change.old_range().end)),
-        new_text: difference.new_slices()[change.new_range()]
-            .concat()
-            .replace('\n', buffer.line_end),
-    });
-    Ok(Some(edits.collect()))
 }

@@ -61,8 +61,10 @@ pub fn declaration(program: &Analysis, symbol: &Symbol) -> String {
     let written = shortened(program.text(symbol.whole), 400);
     match (symbol.sort, &symbol.ty) {
         (Sort::Local, Some(ty)) => format!("var {}: {ty}", symbol.name),
-        (Sort::Variable | Sort::Constant, Some(ty)) => match written.split_once(" = ") {
-            Some((name, value)) if !name.contains(':') => format!("{name}: {ty} = {value}"),
+        (Sort::Variable | Sort::Constant, Some(ty)) => match written.split_once('=') {
+            Some((name, value)) if !name.contains(':') => {
+                format!("{}: {ty} = {}", name.trim_end(), value.trim_start())
+            }
             _ => written,
         },
         _ => written,

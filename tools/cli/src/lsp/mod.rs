@@ -8,6 +8,7 @@ mod context;
 mod diagnostics;
 mod document;
 mod explain;
+mod formatting;
 mod navigation;
 mod workspace;
 
@@ -103,7 +104,7 @@ fn answer(workspace: &mut Workspace, request: Request) -> Response {
         PrepareRenameRequest => navigation::prepare_rename,
         Rename => navigation::rename,
         DocumentSymbolRequest => navigation::outline,
-        Formatting => document::format,
+        Formatting => formatting::format,
         CodeActionRequest => diagnostics::fixes,
     }
 }

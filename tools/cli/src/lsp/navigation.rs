@@ -16,7 +16,7 @@ use lsp_types::{
 use super::analysis::{Analysis, Cursor, mentions};
 use super::document::{Document, path_of};
 use super::explain::declaration;
-use super::workspace::key;
+use super::workspace::{imported, key};
 use super::{Answer, Workspace};
 
 pub fn definition(
@@ -30,15 +30,15 @@ pub fn definition(
     let arena = Arena::new();
     let mut declarations =
         bt_grammar::parse(&cursor.document.text, &arena).file.declarations.iter();
-    let imported = declarations.find_map(|declaration| match declaration.kind {
+    let target = declarations.find_map(|declaration| match declaration.kind {
         DeclarationKind::Import { path, span }
             if (span.start..span.end).contains(&cursor.offset) =>
         {
-            workspace.uri(&key(&cursor.path.with_file_name(path.replace('\\', "/"))))
+            workspace.uri(&imported(&cursor.path, path))
         }
         _ => None,
     });
-    Ok(imported.map(|uri| Location::new(uri, Range::default()).into()))
+    Ok(target.map(|uri| Location::new(uri, Range::default()).into()))
 }
 
 /// Where a symbol is named, in every program that has its declaration.

@@ -101,7 +101,7 @@ impl Workspace {
 
     pub fn edit(&mut self, uri: Uri, version: i32, text: &str) {
         let (path, line_end) = (key(&path_of(&uri)), Encoding::of(text.as_bytes()).line_end());
-        let text = text.replace("\r\n", "\n").replace('\r', "\n");
+        let text = bt_grammar::with_line_feeds(text.into());
         // The compiler would drop a byte-order mark, and count the first line differently.
         let text =
             text.strip_prefix('\u{feff}').map_or_else(|| text.clone(), |rest| format!(" {rest}"));
@@ -192,6 +192,10 @@ impl Workspace {
     }
 }
 
+pub fn imported(from: &Path, written: &str) -> PathBuf {
+    key(&bt_compiler::internal::import_path(from, written, &FileSystem::new()))
+}
+
 fn imports(path: &Path, text: &str) -> Vec<PathBuf> {
     if !text.contains("import") {
         return Vec::new();
@@ -199,9 +203,7 @@ fn imports(path: &Path, text: &str) -> Vec<PathBuf> {
     let arena = Arena::new();
     let declarations = bt_grammar::parse(text, &arena).file.declarations.iter();
     let imports = declarations.filter_map(|declaration| match declaration.kind {
-        DeclarationKind::Import { path: relative, .. } => {
-            Some(key(&path.with_file_name(relative.replace('\\', "/"))))
-        }
+        DeclarationKind::Import { path: relative, .. } => Some(imported(path, relative)),
         _ => None,
     });
     imports.collect()

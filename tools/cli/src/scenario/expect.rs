@@ -5,6 +5,7 @@ use std::ops::Range;
 use bt_debug::internal::literal;
 use bt_vm::{Status, Value};
 use similar::{Algorithm, ChangeTag};
+use unicode_normalization::UnicodeNormalization;
 
 use super::update::Correction;
 use super::{Fault, Happening, Path, Player};
@@ -102,7 +103,7 @@ pub fn calls_and_logs(happenings: Vec<Happening>) -> (Vec<String>, Vec<String>) 
     for happening in happenings {
         match happening {
             Happening::Call { kind, name, .. } => calls.push(format!("{} {name}", kind.verb())),
-            Happening::Log(line) => logs.push(line),
+            Happening::Log(line) => logs.push(line.nfc().collect()),
             _ => {}
         }
     }

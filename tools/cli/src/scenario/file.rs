@@ -16,7 +16,7 @@ use crate::files::{self, TextFile};
 
 const DEFAULT_DT: Duration = Duration::from_millis(100);
 
-/// A scenario that is valid TOML, and no more is known of. The default one is empty.
+/// A scenario's TOML, not yet checked against a program. The default one is empty.
 #[derive(Default)]
 pub struct ScenarioFile {
     path: PathBuf,

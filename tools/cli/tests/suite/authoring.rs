@@ -276,6 +276,15 @@ fn update_rewrites_what_differs_and_keeps_every_comment() {
 }
 
 #[test]
+fn a_string_keeps_its_spaces_in_a_picture_and_can_be_expected_whatever_its_accents() {
+    let source = "tree main { log(\"a   e\\u{301}\") }";
+    let folder =
+        folder(&[("a.bt", source), ("a.toml", "[[step]]\nexpect.logs = [\"a   \u{e9}\"]")]);
+    bt(&folder, "test a.toml").ok();
+    assert!(bt(&folder, "graph a.bt").ok().contains("\"a   e"));
+}
+
+#[test]
 fn completions_know_the_commands() {
     for shell in ["bash", "zsh", "fish", "powershell", "elvish"] {
         assert!(bt(".", &format!("completions {shell}")).ok().contains("coverage"), "{shell}");

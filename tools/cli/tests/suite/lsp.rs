@@ -204,6 +204,15 @@ fn completion_knows_what_fits_in_a_half_typed_file() {
 }
 
 #[test]
+fn an_import_is_found_though_its_name_is_stored_decomposed() {
+    let mut editor = Editor::new(&[("e\u{301}.bt", "action a()")]);
+    let target = editor.ask("definition", "import \"‸\u{e9}.bt\" tree main { a() }");
+    assert!(target["uri"].as_str().unwrap().ends_with("/e%CC%81.bt"), "{target}");
+    let hover = editor.ask("hover", "var v=1 tree main { v = ‸v + 1 }");
+    assert!(hover["contents"]["value"].as_str().unwrap().contains("var v: int = 1"), "{hover}");
+}
+
+#[test]
 fn hover_and_signature_help_explain() {
     let mut editor = Editor::new(&[("leaves.bt", LEAVES)]);
     for (body, expected) in [
