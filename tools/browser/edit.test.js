@@ -20,8 +20,8 @@ test("a drag moves a node with its comments, the agent goes on, and undo takes i
     () => read("guard.bt"),
     /on\(hit\) \{\n {12}health -= 50\n {12}patrol\(\)\n {8}\}/,
   );
-  await button("Undo").click();
-  await button("Undo").click();
+  await box("patrol()").hover();
+  await button("Undo").evaluate((undo) => (undo.click(), undo.click()));
   await eventually(() => read("guard.bt"), GUARD);
   await button("Redo").click();
   await eventually(() => read("guard.bt"), moved);

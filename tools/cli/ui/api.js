@@ -1,7 +1,7 @@
 // Talks to the server, one request at a time, and keeps the store up to date with it.
 
 /** @import { News } from "./types.js" */
-import { part, toast } from "./dom.js";
+import { lock, part, toast } from "./dom.js";
 import { emit, select, setVersion, store } from "./store.js";
 
 const MOST_FRAMES = 20000;
@@ -70,7 +70,9 @@ async function takeNews() {
 export function command(verb, fields = {}) {
   const { revision } = store;
   return inTurn(async () => {
-    const result = await post(verb, fields, revision).catch((error) => toast(error.message));
+    // These name no box, so they may follow one another before the page has caught up.
+    const meant = verb === "undo" || verb === "redo" ? store.revision : revision;
+    const result = await post(verb, fields, meant).catch((error) => toast(error.message));
     await takeNews().catch(() => {});
     return result;
   });
@@ -79,9 +81,13 @@ export function command(verb, fields = {}) {
 /** Edits the program, and selects the first box that is new. @param {object} edit */
 export async function edit(edit) {
   const before = new Set(store.keys);
+  // What is shown is out of date until the answer comes.
+  lock("inspector");
+  part("boxes").inert = part("palette").inert = true;
   const result = await command("edit", { edit });
+  part("boxes").inert = part("palette").inert = false;
   const added = store.keys.findIndex((key) => !before.has(key));
-  if (result !== undefined && added >= 0) select(added);
+  select(result !== undefined && added >= 0 ? added : store.selected);
   return result !== undefined;
 }
 

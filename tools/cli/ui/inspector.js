@@ -2,13 +2,13 @@
 
 /** @import { Field, Form } from "./types.js" */
 import { ask, edit } from "./api.js";
-import { field, make, part, prose } from "./dom.js";
+import { field, lock, make, part, prose } from "./dom.js";
 import { isEditable, on, store } from "./store.js";
 
 /** A line to type in, with a list of what fits beside it. @param {number} item @param {Field} argument */
 function row(item, { name, ty, is_required, text, choices }) {
   /** @param {string} text */
-  const commit = async (text) => (await edit({ what: "argument", item, name, text })) || inspect();
+  const commit = (text) => edit({ what: "argument", item, name, text });
   const input = /** @type {HTMLInputElement} */ (field(name, null, commit));
   Object.assign(input, {
     value: text,
@@ -35,7 +35,7 @@ function actions(item) {
   const wrappers = store.version.editing?.palette.filter(({ body, lack }) => body && !lack) ?? [];
   wrappers.sort((a, b) => b.group.localeCompare(a.group));
   const wrap = field("Wrap in", ["Wrap in…", ...wrappers.map(({ name }) => name)], (entry) =>
-    edit({ what: "wrap", item, entry }).then(inspect),
+    edit({ what: "wrap", item, entry }),
   );
   wrap.disabled = isFixed;
   const remove = make(
@@ -50,18 +50,18 @@ function actions(item) {
   return make("div", { className: "inline" }, wrap, remove);
 }
 
+/** Counts the times that a form was asked for, so that only the last is shown. */
+let asked = 0;
+
 async function inspect() {
-  const { selected: item, revision } = store;
+  const [item, own] = [store.selected, ++asked];
+  lock("inspector");
   if (item === null) return part("inspector").replaceChildren();
   const form = /** @type {Form | null} */ (await ask("form", { item }));
-  if (item !== store.selected || revision !== store.revision) return;
+  if (own !== asked) return;
 
   const { label, place } = store.program.items[item];
-  const head = field(
-    "Node",
-    null,
-    async (text) => (await edit({ what: "head", item, text })) || inspect(),
-  );
+  const head = field("Node", null, (text) => edit({ what: "head", item, text }));
   const isOneLine = !form?.head?.includes("\n");
   Object.assign(head, {
     value: (isOneLine && form?.head) || label,
