@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use bt_grammar::ast::{DeclarationKind, Span};
 use bt_grammar::{Arena, Lines};
 use bt_vm::internal::{Module, NodeId};
 
@@ -67,4 +68,18 @@ pub fn shortened(text: &str, most: usize) -> String {
         .flat_map(|line| line.chars().chain([' ']));
     let start: String = characters.by_ref().take(most + 1).collect();
     printable(start.trim_end()) + if characters.next().is_some() { "…" } else { "" }
+}
+
+/// The path of each import in a file's text, and where it is written.
+pub fn imports(text: &str) -> Vec<(String, Span)> {
+    if !text.contains("import") {
+        return Vec::new();
+    }
+    let arena = Arena::new();
+    let declarations = bt_grammar::parse(text, &arena).file.declarations.iter();
+    let imports = declarations.filter_map(|declaration| match declaration.kind {
+        DeclarationKind::Import { path, span } => Some((path.into(), span)),
+        _ => None,
+    });
+    imports.collect()
 }

@@ -86,7 +86,11 @@ impl Edit {
         let is_typed =
             matches!(self, Self::Argument { .. } | Self::Head { .. } | Self::Declare { .. });
         if is_typed
-            && syntax.texts.iter().zip(&edited).any(|(old, new)| comments(old) != comments(new))
+            && syntax
+                .texts
+                .iter()
+                .zip(&edited)
+                .any(|(old, new)| old != new && comments(old) != comments(new))
         {
             return Err("that would add or remove a comment; do it in the text".into());
         }
@@ -103,11 +107,9 @@ impl Edit {
                 let (spot, node, block) = syntax.spot(*item)?.node()?;
                 let (text, is_score) =
                     (spot.text_with_comments(node.span), is_named(node, "score"));
-                let (insertion, removal) = (
-                    insert(syntax, *at, *place, &text, is_score)?,
-                    remove(spot, spot.with_comments(node.span), block),
-                );
-                let old = spot.with_comments(node.span).range();
+                let insertion = insert(syntax, *at, *place, &text, is_score)?;
+                let whole = spot.with_comments(node.span);
+                let (removal, old) = (remove(spot, whole, block), whole.range());
                 if insertion.file == spot.file
                     && insertion.range.start <= old.end
                     && insertion.range.end >= old.start

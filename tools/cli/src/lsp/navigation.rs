@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use bt_compiler::internal::{Sort, Symbol};
 use bt_grammar::Arena;
-use bt_grammar::ast::{DeclarationKind, Keyword};
+use bt_grammar::ast::Keyword;
 use lsp_types::{
     DocumentSymbol, DocumentSymbolParams, DocumentSymbolResponse, GotoDefinitionParams,
     GotoDefinitionResponse, Location, PrepareRenameResponse, Range, ReferenceParams, RenameParams,
@@ -18,6 +18,7 @@ use super::document::{Document, path_of};
 use super::explain::declaration;
 use super::workspace::{imported, key};
 use super::{Answer, Workspace};
+use crate::source_map::imports;
 
 pub fn definition(
     workspace: &mut Workspace,
@@ -27,17 +28,10 @@ pub fn definition(
     if let Some((symbol, _)) = cursor.symbol() {
         return Ok(cursor.program.location(workspace, symbol.span).map(Into::into));
     }
-    let arena = Arena::new();
-    let mut declarations =
-        bt_grammar::parse(&cursor.document.text, &arena).file.declarations.iter();
-    let target = declarations.find_map(|declaration| match declaration.kind {
-        DeclarationKind::Import { path, span }
-            if (span.start..span.end).contains(&cursor.offset) =>
-        {
-            workspace.uri(&imported(&cursor.path, path))
-        }
-        _ => None,
-    });
+    let target = imports(&cursor.document.text)
+        .into_iter()
+        .find(|(_, span)| (span.start..span.end).contains(&cursor.offset))
+        .and_then(|(written, _)| workspace.uri(&imported(&cursor.path, &written)));
     Ok(target.map(|uri| Location::new(uri, Range::default()).into()))
 }
 

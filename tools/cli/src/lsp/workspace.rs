@@ -9,15 +9,14 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use bt_compiler::{FileSystem, Loader};
-use bt_grammar::ast::DeclarationKind;
-use bt_grammar::{Arena, Encoding};
+use bt_grammar::Encoding;
 use lsp_types::{InitializeParams, Uri};
 use walkdir::WalkDir;
 
 use super::Answer;
 use super::analysis::Analysis;
 use super::document::{Document, path_of, uri_of};
-use crate::files;
+use crate::{files, source_map};
 
 /// An editor that was started in a home folder must not have it searched for minutes.
 const MOST_SEARCHED: usize = 50_000;
@@ -197,14 +196,5 @@ pub fn imported(from: &Path, written: &str) -> PathBuf {
 }
 
 fn imports(path: &Path, text: &str) -> Vec<PathBuf> {
-    if !text.contains("import") {
-        return Vec::new();
-    }
-    let arena = Arena::new();
-    let declarations = bt_grammar::parse(text, &arena).file.declarations.iter();
-    let imports = declarations.filter_map(|declaration| match declaration.kind {
-        DeclarationKind::Import { path: relative, .. } => Some(imported(path, relative)),
-        _ => None,
-    });
-    imports.collect()
+    source_map::imports(text).iter().map(|(written, _)| imported(path, written)).collect()
 }

@@ -5,11 +5,10 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use bt_compiler::{Compilation, Compiler, FileSystem, Loader, internal};
-use bt_grammar::ast::DeclarationKind;
-use bt_grammar::{Arena, Encoding};
+use bt_grammar::Encoding;
 
 use super::Answer;
-use crate::files;
+use crate::{files, source_map};
 
 pub struct Project {
     pub main: PathBuf,
@@ -151,15 +150,5 @@ pub const CONFLICT: &str =
     "the program has changed on disk, so this edit was not saved; here is the new version";
 
 fn imports(text: &str) -> Vec<String> {
-    let arena = Arena::new();
-    let declarations = bt_grammar::parse(text, &arena).file.declarations.iter();
-    declarations
-        .filter_map(|found| {
-            if let DeclarationKind::Import { path, .. } = found.kind {
-                Some(path.into())
-            } else {
-                None
-            }
-        })
-        .collect()
+    source_map::imports(text).into_iter().map(|(written, _)| written).collect()
 }
