@@ -54,7 +54,8 @@ pub fn label(module: &Module, node: NodeId) -> String {
         head(module, node).filter(|text| *text != "{").unwrap_or(module.node_name(node)).to_owned();
     if text.contains("//") || text.contains("/*") {
         let comments = bt_grammar::parse(&text, &Arena::new()).file.comments.to_vec();
-        comments.iter().rev().for_each(|comment| text.replace_range(comment.range(), " "));
+        // `shortened` makes one space of a line end and all the space around it.
+        comments.iter().rev().for_each(|comment| text.replace_range(comment.range(), "\n"));
     }
     shortened(&text, 60)
 }

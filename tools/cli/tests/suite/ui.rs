@@ -218,7 +218,7 @@ fn typed_text_can_neither_lose_a_comment_nor_hide_a_node_in_one() {
     let source =
         format!("{DECLARATIONS}tree main {{\n    a() c()\n    b(x: 1, /* why */ y: 2)\n}}\n");
     let ui = Ui::open(&[("p.bt", &source)]);
-    let b = ui.news()["version"]["program"]["items"][3]["label"].take();
+    let b = "b(x: 1, y: 2)";
     for edit in [
         json!({ "what": "head", "item": "a()", "text": "a() // note" }),
         json!({ "what": "head", "item": b, "text": "b()" }),
