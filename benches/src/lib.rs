@@ -1,6 +1,7 @@
 //! Five workloads, each run by bt and by its rivals on the same world.
 
 pub mod boxed;
+pub mod choice;
 pub mod rivals;
 pub mod scaling;
 pub mod vm;
