@@ -154,18 +154,19 @@ fn print(
                 "checksum"
             )?;
         }
-        let (above, below) = match implementation {
-            "vm" => ("vm", "hand"),
-            "vm_2_threads" => ("vm_1_thread", "vm_2_threads"),
-            _ => (implementation, "vm"),
+        let pairs: &[(&str, &str)] = match implementation {
+            "vm" => &[("vm", "hand"), ("vm", "boxed")],
+            "vm_2_threads" => &[("vm_1_thread", "vm_2_threads")],
+            "hand" => &[],
+            _ => &[(implementation, "vm")],
         };
-        let ratio = time_of(above).zip(time_of(below)).filter(|_| implementation != "hand");
-        let ratio = ratio
-            .map(|(over, under)| format!("  {above} ÷ {below} = {:.2}", over / under))
-            .unwrap_or_default();
+        let ratio = |&(above, below): &(&str, &str)| {
+            Some(format!("  {above} ÷ {below} = {:.2}", time_of(above)? / time_of(below)?))
+        };
+        let ratios: String = pairs.iter().filter_map(ratio).collect();
         writeln!(
             out,
-            "  {implementation:<22} {ns_per_tick:>9.2} {bytes_per_agent:>12}  {checksum:08x}{ratio}"
+            "  {implementation:<22} {ns_per_tick:>9.2} {bytes_per_agent:>12}  {checksum:08x}{ratios}"
         )?;
     }
     Ok(())
