@@ -1,7 +1,7 @@
 //! Compiles the workloads' programs, as a game would.
 
 fn main() -> Result<(), bt_compiler::BuildError> {
-    ["guard", "deep", "wide", "idle", "boss"]
+    ["soldier", "forager", "guard", "deep", "wide", "idle", "boss"]
         .iter()
         .try_for_each(|name| bt_compiler::build(format!("programs/{name}.bt")))
 }

@@ -1,4 +1,4 @@
-//! Five workloads, each run by bt and by its rivals on the same world.
+//! Seven workloads, each run by bt and by its rivals on the same world.
 
 pub mod boxed;
 pub mod choice;
@@ -7,7 +7,7 @@ pub mod scaling;
 pub mod vm;
 pub mod workloads;
 
-use workloads::{Boss, Deep, Guard, Idle, Wide, Workload};
+use workloads::{Boss, Deep, Forager, Guard, Idle, Soldier, Wide, Workload};
 
 /// Some number of agents of one workload, run in one way.
 pub trait Runner {
@@ -55,8 +55,17 @@ pub fn entries() -> Vec<Entry> {
             start: vm::threaded::<Boss, 2>,
         },
     ];
-    [of::<Guard>(), of::<Deep>(), of::<Wide>(), of::<Idle>(), of::<Boss>(), threaded.into()]
-        .concat()
+    [
+        of::<Soldier>(),
+        of::<Forager>(),
+        of::<Guard>(),
+        of::<Deep>(),
+        of::<Wide>(),
+        of::<Idle>(),
+        of::<Boss>(),
+        threaded.into(),
+    ]
+    .concat()
 }
 
 fn of<W: Workload>() -> Vec<Entry> {
@@ -74,6 +83,11 @@ fn of<W: Workload>() -> Vec<Entry> {
 
 #[cfg(test)]
 mod tests {
+    use std::collections::BTreeSet;
+    use std::sync::{Arc, Mutex};
+
+    use bt_vm::{Agent, Answer, Binding, Dispatch, Leaf, Request, Status, Unbound};
+
     use super::*;
 
     #[test]
@@ -84,7 +98,7 @@ mod tests {
             runner.checksum()
         };
         for group in entries().chunk_by(|a, b| a.workload == b.workload) {
-            // The boss takes 2,048 ticks to go through all its phases.
+            // The boss and the soldier take 2,048 ticks to lose all their health.
             let checksums: Vec<_> =
                 group.iter().map(|entry| (entry.implementation, checksum(entry, 2100))).collect();
             assert!(
@@ -97,15 +111,90 @@ mod tests {
     }
 
     #[test]
-    fn agents_are_no_larger_than_their_targets() {
-        let sizes = entries()
-            .into_iter()
-            .filter(|entry| entry.implementation == "vm")
-            .map(|entry| (entry.start)(1).bytes_per_agent());
-        let sizes: Vec<usize> = sizes.collect();
-        assert!(
-            sizes.iter().zip([24, 24, 24, 56, 192]).all(|(size, target)| *size <= target),
-            "{sizes:?}"
-        );
+    fn no_agent_grows() {
+        let limits = [
+            ("soldier", 120),
+            ("forager", 147),
+            ("guard", 24),
+            ("deep", 12),
+            ("wide", 16),
+            ("idle", 56),
+            ("boss", 185),
+        ];
+        for entry in entries().iter().filter(|entry| entry.implementation == "vm") {
+            let name = entry.workload;
+            let (_, limit) = limits.iter().find(|row| row.0 == name).expect("each has a limit");
+            let size = (entry.start)(1).bytes_per_agent();
+            assert!(size <= *limit, "{name}: {size} bytes, up from {limit}");
+        }
+    }
+
+    #[test]
+    fn every_leaf_of_the_realistic_workloads_is_called() {
+        let soldier = record::<Soldier>();
+        assert_eq!(soldier.called, soldier.declared);
+        assert_eq!(Vec::from_iter(soldier.halted), ["move_to", "reload"]);
+
+        let forager = record::<Forager>();
+        assert_eq!(forager.called, forager.declared);
+        assert_eq!(Vec::from_iter(forager.halted), ["groom", "occupy", "play", "sing", "walk_to"]);
+    }
+
+    /// The names of a program's leaves, by what has happened to them.
+    #[derive(Default)]
+    struct Record {
+        declared: BTreeSet<String>,
+        called: BTreeSet<String>,
+        halted: BTreeSet<String>,
+    }
+
+    fn record<W: Workload>() -> Record {
+        let record = Arc::new(Mutex::default());
+        let program = vm::program::<W, _>(Recorder(W::Leaves::default(), Arc::clone(&record)));
+        for index in 0..50 {
+            let (mut world, mut agent) = (W::new(index), Agent::new(&program, index.into()));
+            for _ in 0..2100 {
+                world.update();
+                world.write(&mut agent);
+                agent.tick(&mut world, workloads::TICK);
+            }
+        }
+        std::mem::take(&mut record.lock().unwrap())
+    }
+
+    /// Passes everything on to another binding, and keeps a record of it.
+    struct Recorder<B>(B, Arc<Mutex<Record>>);
+
+    impl<B> Recorder<B> {
+        fn note_call(&self, request: &Request<'_>) -> &B {
+            self.1.lock().unwrap().called.insert(request.leaf().name().into());
+            &self.0
+        }
+    }
+
+    impl<B: Binding> Binding for Recorder<B> {
+        fn bind(&self, leaf: Leaf<'_>) -> Result<u32, Unbound> {
+            self.1.lock().unwrap().declared.insert(leaf.name().into());
+            self.0.bind(leaf)
+        }
+    }
+
+    impl<W, B: Dispatch<W>> Dispatch<W> for Recorder<B> {
+        fn act(&self, world: &mut W, request: &mut Request<'_>) -> Status {
+            self.note_call(request).act(world, request)
+        }
+
+        fn halt(&self, world: &mut W, request: &mut Request<'_>) {
+            self.1.lock().unwrap().halted.insert(request.leaf().name().into());
+            self.0.halt(world, request);
+        }
+
+        fn ask(&self, world: &mut W, request: &mut Request<'_>) -> bool {
+            self.note_call(request).ask(world, request)
+        }
+
+        fn query(&self, world: &mut W, request: &mut Request<'_>) -> Answer {
+            self.note_call(request).query(world, request)
+        }
     }
 }

@@ -1,7 +1,8 @@
 //! Runs a workload on bt, through its public API.
 
 use bt_vm::{
-    Agent, AgentId, Binding, Bytecode, Crowd, Dispatch, Duration, Program, StorageMut, Var,
+    Agent, AgentId, Binding, Bindings, Bytecode, Crowd, Dispatch, Duration, Program, StorageMut,
+    Var,
 };
 
 use crate::Runner;
@@ -14,24 +15,53 @@ pub fn program<W: Workload, B: Binding>(binding: B) -> Program<B> {
         .expect("the program fits its host")
 }
 
+/// How a host reaches its leaves and its blackboard.
+trait Access<W> {
+    type Binding: Dispatch<W> + 'static;
+
+    fn write(world: &W, agent: &mut Agent<Self::Binding, impl StorageMut<Self::Binding>>);
+}
+
+struct Glue;
+
+impl<W: Workload> Access<W> for Glue {
+    type Binding = W::Leaves;
+
+    #[inline(always)]
+    fn write(world: &W, agent: &mut Agent<W::Leaves, impl StorageMut<W::Leaves>>) {
+        world.write_with_glue(agent);
+    }
+}
+
+struct ByName;
+
+impl<W: Workload> Access<W> for ByName {
+    type Binding = Bindings<W>;
+
+    #[inline(always)]
+    fn write(world: &W, agent: &mut Agent<Bindings<W>, impl StorageMut<Bindings<W>>>) {
+        world.write(agent);
+    }
+}
+
 #[inline(always)]
-fn tick<W: Workload, B: Dispatch<W>>(
+fn tick<W: Workload, A: Access<W>>(
     world: &mut W,
-    agent: &mut Agent<B, impl StorageMut<B>>,
+    agent: &mut Agent<A::Binding, impl StorageMut<A::Binding>>,
     dt: Duration,
 ) {
     world.update();
-    world.write(agent);
+    A::write(world, agent);
     agent.tick(world, dt);
 }
 
 /// A world whose agent has had its head start.
-fn stagger<W: Workload, B: Dispatch<W>>(
+fn stagger<W: Workload, A: Access<W>>(
     index: usize,
-    agent: &mut Agent<B, impl StorageMut<B>>,
+    agent: &mut Agent<A::Binding, impl StorageMut<A::Binding>>,
 ) -> W {
     let mut world = W::new(index as u32);
-    (0..scatter(index as u32) % W::STAGGER).for_each(|_| tick(&mut world, agent, TICK));
+    (0..scatter(index as u32) % W::STAGGER).for_each(|_| tick::<W, A>(&mut world, agent, TICK));
     world
 }
 
@@ -77,9 +107,12 @@ impl<W: Workload, A, F: Fn(&mut A, &mut [W], &mut Pokes, &[Var<i32>])> Runner fo
 
 fn spawn<W: Workload>(program: &Program<W::Leaves>, count: usize) -> (Crowd<W::Leaves>, Vec<W>) {
     let mut crowd = Crowd::new(program);
-    (0..count).for_each(|_| _ = crowd.spawn(0));
-    let worlds =
-        crowd.iter_mut().enumerate().map(|(index, mut agent)| stagger(index, &mut agent)).collect();
+    (0..count as u64).for_each(|seed| _ = crowd.spawn(seed));
+    let worlds = crowd
+        .iter_mut()
+        .enumerate()
+        .map(|(index, mut agent)| stagger::<W, Glue>(index, &mut agent))
+        .collect();
     (crowd, worlds)
 }
 
@@ -93,7 +126,7 @@ pub fn crowd<W: Workload>(count: usize) -> Box<dyn Runner> {
             return crowd
                 .iter_mut()
                 .zip(worlds)
-                .for_each(|(mut agent, world)| tick(world, &mut agent, TICK));
+                .for_each(|(mut agent, world)| tick::<W, Glue>(world, &mut agent, TICK));
         }
         pokes.next::<W>(worlds.len(), |agent, variable, value| {
             crowd
@@ -101,9 +134,9 @@ pub fn crowd<W: Workload>(count: usize) -> Box<dyn Runner> {
                 .and_then(|mut agent| agent.set(poked[variable], value))
                 .expect("the agent has it");
         });
-        crowd
-            .advance(TICK)
-            .for_each(|mut agent, dt| tick(&mut worlds[agent.key() as usize], &mut agent, dt));
+        crowd.advance(TICK).for_each(|mut agent, dt| {
+            tick::<W, Glue>(&mut worlds[agent.key() as usize], &mut agent, dt)
+        });
     })
 }
 
@@ -118,7 +151,7 @@ pub fn threaded<W: Workload, const THREADS: usize>(count: usize) -> Box<dyn Runn
         let ticked = pool.install(|| {
             crowd.par_tick(TICK, worlds, |world, agent| {
                 world.update();
-                world.write(agent);
+                world.write_with_glue(agent);
             })
         });
         ticked.expect("there is a world for each agent");
@@ -127,29 +160,29 @@ pub fn threaded<W: Workload, const THREADS: usize>(count: usize) -> Box<dyn Runn
 
 /// Agents that stand alone, with generated glue.
 pub fn single<W: Workload>(count: usize) -> Box<dyn Runner> {
-    alone::<W, _>(W::Leaves::default(), count)
+    alone::<W, Glue>(W::Leaves::default(), count)
 }
 
 /// Agents that stand alone, with their leaves bound by name.
 pub fn by_name<W: Workload>(count: usize) -> Box<dyn Runner> {
-    alone::<W, _>(W::by_name(), count)
+    alone::<W, ByName>(W::by_name(), count)
 }
 
-fn alone<W: Workload, B: Dispatch<W> + 'static>(binding: B, count: usize) -> Box<dyn Runner> {
+fn alone<W: Workload, A: Access<W>>(binding: A::Binding, count: usize) -> Box<dyn Runner> {
     /// An engine calls each agent from its own place, so nothing is hoisted out of a loop.
     #[inline(never)]
-    fn tick_one<W: Workload, B: Dispatch<W>>(world: &mut W, agent: &mut Agent<B>) {
-        tick(world, agent, TICK);
+    fn tick_one<W: Workload, A: Access<W>>(world: &mut W, agent: &mut Agent<A::Binding>) {
+        tick::<W, A>(world, agent, TICK);
     }
 
     let program = program::<W, _>(binding);
-    let mut agents: Vec<Agent<B>> = (0..count).map(|_| Agent::new(&program, 0)).collect();
+    let mut agents: Vec<_> = (0..count as u64).map(|seed| Agent::new(&program, seed)).collect();
     let worlds: Vec<W> =
-        agents.iter_mut().enumerate().map(|(index, agent)| stagger(index, agent)).collect();
+        agents.iter_mut().enumerate().map(|(index, agent)| stagger::<W, A>(index, agent)).collect();
     start(&program, (agents, worlds), |agents, worlds, pokes, poked| {
         pokes.next::<W>(worlds.len(), |agent, variable, value| {
             agents[agent].set(poked[variable], value).expect("the agent has it")
         });
-        worlds.iter_mut().zip(agents).for_each(|(world, agent)| tick_one(world, agent));
+        worlds.iter_mut().zip(agents).for_each(|(world, agent)| tick_one::<W, A>(world, agent));
     })
 }

@@ -53,8 +53,8 @@ impl Boss {
 leaves! {
     Boss,
     condition sees(boss) -> bool = boss.can_see();
-    action act(boss, k) -> Status = boss.step(k);
-    action keep(boss, k) -> Status = boss.go_on(k);
+    action act(boss, k: i32) -> Status = boss.step(k);
+    action keep(boss, k: i32) -> Status = boss.go_on(k);
     action aim(boss) -> Status = boss.take_aim();
 }
 

@@ -36,7 +36,7 @@ impl Deep {
 leaves! {
     Deep,
     condition never(_deep) -> bool = false;
-    action act(deep, k) -> Status = deep.step(k);
+    action act(deep, k: i32) -> Status = deep.step(k);
     action work(deep) -> Status = deep.labour();
 }
 

@@ -34,7 +34,7 @@ impl Idle {
 
 leaves! {
     Idle,
-    action act(idle, k) -> Status = idle.step(k);
+    action act(idle, k: i32) -> Status = idle.step(k);
 }
 
 #[derive(Default)]

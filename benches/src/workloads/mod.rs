@@ -2,16 +2,20 @@
 
 mod boss;
 mod deep;
+mod forager;
 mod guard;
 mod idle;
+mod soldier;
 mod wide;
 
 use bonsai_bt::Behavior;
 pub use boss::Boss;
 use bt_vm::{Agent, Bindings, Dispatch, Duration, Status, StorageMut, Var};
 pub use deep::Deep;
+pub use forager::Forager;
 pub use guard::Guard;
 pub use idle::Idle;
+pub use soldier::Soldier;
 pub use wide::Wide;
 
 use crate::boxed::Tree;
@@ -40,8 +44,13 @@ pub trait Workload: Sized + Send + 'static {
     fn effects(&self) -> Effects;
     /// Moves on by one tick.
     fn update(&mut self) {}
-    /// Copies it to the blackboard.
+    /// Copies it to the blackboard, under any binding.
     fn write<B>(&self, _agent: &mut Agent<B, impl StorageMut<B>>) {}
+    /// Does the same for the generated binding, which alone has accessors such as `set_health`.
+    #[inline(always)]
+    fn write_with_glue(&self, agent: &mut Agent<Self::Leaves, impl StorageMut<Self::Leaves>>) {
+        self.write(agent);
+    }
     /// Its leaves, by name.
     fn by_name() -> Bindings<Self>;
 
@@ -75,6 +84,12 @@ impl Effects {
     fn fold(&mut self, k: i32, status: Status) -> Status {
         self.0 = self.0.wrapping_mul(31).wrapping_add(k as u32 + 1);
         status
+    }
+
+    /// Folds in every bit of a float, so that arithmetic that rounds differently is noticed.
+    #[inline(always)]
+    fn fold_float(&mut self, value: f32, status: Status) -> Status {
+        self.fold(value.to_bits() as i32, status)
     }
 
     /// Sums up many worlds.
@@ -133,18 +148,21 @@ impl Pokes {
 }
 
 /// Implements a generated `Host`, and `Workload::by_name`, from one list of leaves.
+/// An entry `halt halt_walk(…)` says what halting the action `walk` does.
 macro_rules! leaves {
-    ($world:ident, $($sort:ident $name:ident($this:ident $(, $argument:ident)?) -> $result:ty = $body:expr;)*) => {
+    ($world:ident, $($sort:ident $name:ident($this:ident $(, $argument:ident: $ty:ty)*) -> $result:ty = $body:expr;)*) => {
         impl generated::Host for $world {$(
             #[inline(always)]
-            fn $name(&mut self, _: bt_vm::Call $(, $argument: i32)?) -> $result {
+            fn $name(&mut self, _: bt_vm::Call $(, $argument: $ty)*) -> $result {
                 let $this = self;
                 $body
             }
         )*}
 
         fn bindings() -> bt_vm::Bindings<$world> {
-            bt_vm::Bindings::new()$(.$sort(stringify!($name), <$world as generated::Host>::$name))*
+            bt_vm::Bindings::new()$(
+                .$sort(stringify!($name).trim_start_matches("halt_"), <$world as generated::Host>::$name)
+            )*
         }
     };
 }

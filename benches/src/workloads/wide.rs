@@ -32,7 +32,7 @@ impl Wide {
 
 leaves! {
     Wide,
-    action act(wide, k) -> Status = wide.step(k);
+    action act(wide, k: i32) -> Status = wide.step(k);
 }
 
 impl Workload for Wide {
