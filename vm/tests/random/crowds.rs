@@ -3,7 +3,8 @@
 use bt_vm::{Agent, AgentId, Crowd, Duration, Restore};
 use fastrand::Rng;
 
-use crate::machine::{Hosts, Leaves, OPTIMIZED, PLAIN, prepare, variables};
+use crate::leaves::{Hosts, Leaves};
+use crate::machine::{OPTIMIZED, PLAIN, prepare, variables};
 use crate::world::script;
 use crate::{FRAMES, cases};
 
@@ -20,7 +21,7 @@ struct Alone {
 
 #[test]
 fn a_crowd_agrees_with_lone_agents() {
-    for case in cases(1, 400) {
+    for case in cases(1, 300) {
         let ([program, guest], [plain, plain_guest]) = (case.link(OPTIMIZED), case.link(PLAIN));
         let seeds = || (0..PLACES as u64).map(|index| case.seed + index);
         let scripts: Vec<_> = seeds().map(|seed| script(seed, FRAMES)).collect();

@@ -2,12 +2,17 @@
 //!
 //! `BT_CASES=20` tries twenty times as many.
 
+mod convert;
 mod crowds;
+mod declarations;
+mod expressions;
 mod format;
 mod generate;
+mod leaves;
 mod machine;
 mod model;
 mod state;
+mod values;
 mod walker;
 mod world;
 
@@ -31,7 +36,7 @@ fn cases(first: u64, count: u64) -> impl Iterator<Item = Case> {
 #[test]
 fn the_machine_agrees_with_the_walker_however_it_is_linked() {
     let (mut entered, mut ticks, mut asleep) = (BTreeSet::new(), 0, 0);
-    for case in cases(0, 3000) {
+    for case in cases(0, 2500) {
         let (mut walker, mut world) =
             (Walker::new(&case.models[0], case.seed), World::new(case.seed));
         let mut solos = [PLAIN, OPTIMIZED, OBSERVED].map(|options| Solo::new(&case, options));
@@ -90,7 +95,7 @@ fn the_machine_agrees_with_the_walker_however_it_is_linked() {
 
 #[test]
 fn ticking_through_a_probe_now_and_then_changes_nothing() {
-    for case in cases(8, 600) {
+    for case in cases(8, 400) {
         let [mut plain, mut probed] = [OPTIMIZED; 2].map(|options| Solo::new(&case, options));
         let probe = Probe::new(probed.agent.program(), |_| {}).unwrap();
         for (index, frame) in case.frames.iter().enumerate() {

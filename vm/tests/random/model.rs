@@ -2,50 +2,29 @@
 
 use std::fmt::{self, Display, Formatter};
 
-pub const DECLARATIONS: &str = "
-var i0: int  var i1: int = 2  var i2: int  var b0: bool  var b1 = true
-var f0: float  var f1 = 0.5  var o0: int?  var t0: duration  var t1: duration
-event e0  event e1
-action act(id: int)
-action take(id: int, value: int)
-action change(id: int, ref target: int) { var calls = 1 }
-condition probe(id: int, value: int)
-condition look(id: int, ref found: int?)
-condition holds(key: int)
-query measure(key: int) -> int?
-slot job(i0: int, ref i1: int)
-";
-
-#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
-pub enum Val {
-    None,
-    Bool(bool),
-    Int(i32),
-    Float(f32),
-    Nanos(i64),
-}
-
-pub fn blackboard() -> Vec<(&'static str, Val)> {
-    use Val::*;
-    let ints =
-        [("i0", Int(0)), ("i1", Int(2)), ("i2", Int(0)), ("b0", Bool(false)), ("b1", Bool(true))];
-    let rest =
-        [("f0", Float(0.0)), ("f1", Float(0.5)), ("o0", None), ("t0", Nanos(0)), ("t1", Nanos(0))];
-    [ints, rest].concat()
-}
+use crate::declarations::{TREE_PARAMETERS, parameter_list};
+use crate::values::{Type, Val};
 
 #[derive(Clone, Debug)]
 pub enum Expr {
     Literal(Val),
     Name(String),
-    /// An operator with two operands, or a function.
+    /// `ref name`, which is only ever a whole argument.
+    Ref(String),
+    /// An operator, a field such as `.x`, a function, a condition or a query.
     Apply(&'static str, Vec<Expr>),
+}
+
+impl From<Val> for Expr {
+    fn from(value: Val) -> Self {
+        Self::Literal(value)
+    }
 }
 
 /// A call of a leaf or a tree, or an assignment.
 #[derive(Clone, Debug)]
 pub enum Step {
-    Call { name: String, values: Vec<Expr>, by_ref: Option<String> },
+    Call { name: String, arguments: Vec<Expr> },
     Assign(String, Expr),
 }
 
@@ -58,7 +37,7 @@ pub enum Kind {
     WaitFor(usize),
     /// `success`, `failure` or `running`.
     Always(&'static str),
-    Log(Expr),
+    Log(Vec<Expr>),
 
     /// One that takes no arguments, by its name.
     Composite(&'static str),
@@ -89,36 +68,45 @@ pub enum Kind {
 }
 
 #[derive(Clone, Debug)]
+pub struct Local {
+    pub name: String,
+    pub ty: Type,
+    /// Whether the type is written out, and not left to follow from the value.
+    pub shows_type: bool,
+    pub value: Option<Expr>,
+}
+
+#[derive(Clone, Debug)]
 pub struct Node {
     pub kind: Kind,
-    pub locals: Vec<(String, Expr)>,
+    pub locals: Vec<Local>,
     pub children: Vec<Node>,
 }
 
-/// Tree 0 is `main`. Tree `n` is `tree_n(p: int, q: bool, ref r: int)`, and calls only later ones.
+/// Tree 0 is `main`. Tree `n` is `tree_n`, takes [`TREE_PARAMETERS`], and calls only later ones.
 #[derive(Clone, Debug)]
 pub struct Model {
     pub trees: Vec<Node>,
 }
 
+fn list(exprs: &[Expr]) -> String {
+    exprs.iter().map(Expr::to_string).collect::<Vec<_>>().join(", ")
+}
+
 impl Display for Expr {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Literal(Val::None) => write!(f, "none"),
-            Self::Literal(Val::Bool(value)) => write!(f, "{value}"),
-            Self::Literal(Val::Int(value)) => write!(f, "{value}"),
-            Self::Literal(Val::Float(value)) => write!(f, "{value:?}"),
-            Self::Literal(Val::Nanos(nanos)) => write!(f, "{}ms", nanos / 1_000_000),
+            Self::Literal(value) => write!(f, "{value}"),
             Self::Name(name) => write!(f, "{name}"),
+            Self::Ref(name) => write!(f, "ref {name}"),
             Self::Apply(name, operands) => match &operands[..] {
-                [left, right] if !name.starts_with(char::is_alphabetic) => {
-                    write!(f, "({left} {name} {right})")
+                _ if name.starts_with(char::is_alphabetic) => {
+                    write!(f, "{name}({})", list(operands))
                 }
-                _ => write!(
-                    f,
-                    "{name}({})",
-                    operands.iter().map(Expr::to_string).collect::<Vec<_>>().join(", ")
-                ),
+                [vector] if name.starts_with('.') => write!(f, "{vector}{name}"),
+                [operand] => write!(f, "({name}({operand}))"),
+                [left, right] => write!(f, "({left} {name} {right})"),
+                _ => unreachable!("{self:?}"),
             },
         }
     }
@@ -127,15 +115,25 @@ impl Display for Expr {
 impl Display for Step {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Assign(name, value) => write!(f, "{name} = {value}"),
-            Self::Call { name, values, by_ref } => {
-                let arguments = values
-                    .iter()
-                    .map(Expr::to_string)
-                    .chain(by_ref.iter().map(|name| format!("ref {name}")));
-                write!(f, "{name}({})", arguments.collect::<Vec<_>>().join(", "))
+            Self::Assign(name, Expr::Apply(operator @ ("+" | "-" | "*" | "/"), operands))
+                if let [Expr::Name(left), right] = &operands[..]
+                    && left == name =>
+            {
+                write!(f, "{name} {operator}= {right}")
             }
+            Self::Assign(name, value) => write!(f, "{name} = {value}"),
+            Self::Call { name, arguments } => write!(f, "{name}({})", list(arguments)),
         }
+    }
+}
+
+impl Display for Local {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "var {}", self.name)?;
+        if self.shows_type {
+            write!(f, ": {}", self.ty)?;
+        }
+        self.value.iter().try_for_each(|value| write!(f, " = {value}"))
     }
 }
 
@@ -148,7 +146,7 @@ impl Node {
             Kind::WaitUntil(condition) => format!("wait_until({condition})"),
             Kind::WaitFor(event) => format!("wait_for(e{event})"),
             Kind::Always(status) => format!("{status}()"),
-            Kind::Log(value) => format!("log({value})"),
+            Kind::Log(values) => format!("log({})", list(values)),
             Kind::Composite(name) | Kind::Map(name) | Kind::Loop(name, None) => name.to_string(),
             Kind::Utility(hysteresis) => format!("utility selector(hysteresis: {hysteresis:?})"),
             Kind::Parallel(needed) => {
@@ -187,8 +185,8 @@ impl Node {
         }
         let indent = "    ".repeat(depth);
         writeln!(f, " {{")?;
-        for (name, value) in &self.locals {
-            writeln!(f, "{indent}    var {name} = {value}")?;
+        for local in &self.locals {
+            writeln!(f, "{indent}    {local}")?;
         }
         for child in &self.children {
             write!(f, "{indent}    ").and(child.write(f, depth + 1)).and(writeln!(f))?;
@@ -202,7 +200,7 @@ impl Display for Model {
         self.trees.iter().enumerate().try_for_each(|(index, body)| {
             match index {
                 0 => write!(f, "tree main")?,
-                _ => write!(f, "tree tree_{index}(p: int, q: bool, ref r: int)")?,
+                _ => write!(f, "tree tree_{index}({})", parameter_list(TREE_PARAMETERS))?,
             }
             body.write(f, 0).and(writeln!(f))
         })

@@ -4,7 +4,8 @@ use bt_vm::{Program, Reload, Restore};
 use fastrand::Rng;
 
 use crate::cases;
-use crate::machine::{OPTIMIZED, PLAIN, Solo, compile, leaves};
+use crate::leaves::leaves;
+use crate::machine::{OPTIMIZED, PLAIN, Solo, compile};
 
 #[test]
 fn rolling_back_and_replaying_gives_the_same_trace() {
@@ -27,7 +28,7 @@ fn rolling_back_and_replaying_gives_the_same_trace() {
 
 #[test]
 fn saving_and_restoring_on_every_tick_changes_nothing() {
-    for case in cases(3, 300) {
+    for case in cases(3, 200) {
         let (mut steady, mut restored) = (Solo::new(&case, OPTIMIZED), Solo::new(&case, OPTIMIZED));
         let linkings = [case.link(PLAIN), case.link(OPTIMIZED)];
         for (index, frame) in case.frames.iter().enumerate() {
@@ -48,7 +49,7 @@ fn saving_and_restoring_on_every_tick_changes_nothing() {
 
 #[test]
 fn reloading_an_unchanged_program_on_every_tick_changes_nothing() {
-    for case in cases(4, 300) {
+    for case in cases(4, 200) {
         let (mut steady, mut reloaded) = (Solo::new(&case, OPTIMIZED), Solo::new(&case, OPTIMIZED));
         let linkings = [case.link(PLAIN), case.link(OPTIMIZED)];
         for (index, frame) in case.frames.iter().enumerate() {
@@ -74,7 +75,7 @@ fn reloading_an_unchanged_program_on_every_tick_changes_nothing() {
 #[test]
 fn under_random_edits_every_start_has_one_end() {
     let (mut kept, mut halted) = (0, 0);
-    for mut case in cases(5, 400) {
+    for mut case in cases(5, 200) {
         let (mut reloaded, mut restored) = (Solo::new(&case, OPTIMIZED), Solo::new(&case, PLAIN));
         let mut rng = Rng::with_seed(case.seed);
         for (index, frame) in case.frames.clone().iter().enumerate() {

@@ -5,8 +5,11 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use bt_vm::Status;
 use fastrand::Rng;
 
-use crate::generate::MILLI;
-use crate::model::Val;
+use crate::declarations::{BLACKBOARD, Leaf, Role};
+use crate::values::{Base, MILLI, Val};
+
+/// How many in a hundred of the values that leaves give are extreme ones.
+const EXTREMES: u32 = 6;
 
 #[derive(Clone, Debug, Default)]
 pub struct World {
@@ -27,47 +30,54 @@ impl World {
         std::mem::take(&mut self.calls)
     }
 
-    fn roll(&self, about: impl Hash) -> u64 {
+    fn rng(&self, about: impl Hash) -> Rng {
         let mut hasher = DefaultHasher::new();
         (self.seed, about).hash(&mut hasher);
-        hasher.finish() % 100
+        Rng::with_seed(hasher.finish())
     }
 
-    /// Notes a call, and gives a number that differs from call to call.
-    pub fn note(&mut self, call: String) -> u64 {
-        self.calls.push(call);
-        self.roll((self.tick, self.calls.len()))
+    /// Serves an action, or a condition that is a node. `values` holds the arguments and then the
+    /// scratch variables, and those that a leaf may change are changed in place.
+    pub fn call(&mut self, leaf: &Leaf, is_start: bool, values: &mut [Val]) -> Status {
+        let verb = match leaf.role {
+            Role::Action if is_start => "start",
+            Role::Action => "tick",
+            _ => "ask",
+        };
+        self.calls.push(format!("{verb} {} {values:?}", leaf.name));
+        let mut rng = self.rng((self.tick, self.calls.len()));
+
+        let parameters = leaf.parameters.iter().map(|parameter| (parameter.ty, parameter.is_ref));
+        let scratch = leaf.scratch.iter().map(|&(_, ty, _)| (ty, true));
+        for (value, (ty, may_change)) in values.iter_mut().zip(parameters.chain(scratch)) {
+            if may_change && rng.u32(..4) > 0 {
+                *value = Val::random(&mut rng, ty, EXTREMES);
+            }
+        }
+        let patience = [10, 45, 75][self.rng(values[0]).usize(..3)];
+        match leaf.role == Role::Action && rng.u32(..100) < patience {
+            true => Status::Running,
+            false => Status::from(rng.u32(..3) > 0),
+        }
     }
 
-    pub fn act(&mut self, is_start: bool, id: i32, value: i32) -> Status {
-        let roll = self.note(format!("{} {id} ({value})", if is_start { "start" } else { "tick" }));
-        let patience = [10, 45, 75][self.roll(id) as usize % 3];
-        if roll < patience { Status::Running } else { Status::from(!roll.is_multiple_of(3)) }
+    pub fn halt(&mut self, id: Val, scratch: &[Val]) {
+        self.calls.push(format!("halt {id:?} {scratch:?}"));
     }
 
-    pub fn change(&mut self, is_start: bool, id: i32, target: &mut i32, calls: &mut i32) -> Status {
-        (*target, *calls) = ((target.wrapping_add(*calls)) % 5, *calls + 1);
-        self.act(is_start, id, *calls)
+    pub fn log(&mut self, values: &[Val]) {
+        self.calls.push(format!("log {values:?}"));
     }
 
-    pub fn probe(&mut self, id: i32, value: i32) -> bool {
-        self.note(format!("probe {id} ({value})")) < 65
-    }
-
-    pub fn look(&mut self, id: i32, found: &mut Option<i32>) -> bool {
-        let roll = self.note(format!("look {id} ({found:?})"));
-        *found = (roll < 70).then_some(roll as i32 % 4);
-        roll.is_multiple_of(2)
-    }
-
-    // These two are asked inside expressions, so they leave no trace.
-
-    pub fn holds(&self, key: i32) -> bool {
-        self.roll((self.tick / 3, key)) < 55
-    }
-
-    pub fn measure(&self, key: i32) -> Option<i32> {
-        Some(self.roll((self.tick / 2, key)) as i32 % 6).filter(|&value| value < 5)
+    /// Serves a condition or a query inside an expression. That leaves no trace, so the answer
+    /// depends on every bit of the arguments, and a wrong argument shows as a wrong answer.
+    pub fn ask(&self, leaf: &Leaf, values: &[Val]) -> Val {
+        match leaf.role {
+            Role::Query(ty) => {
+                Val::random(&mut self.rng((self.tick / 2, leaf.name, values)), ty, EXTREMES)
+            }
+            _ => Val::Bool(self.rng((self.tick / 3, leaf.name, values)).u32(..100) < 55),
+        }
     }
 }
 
@@ -90,24 +100,29 @@ pub struct Frame {
 pub fn script(seed: u64, frames: usize) -> Vec<Frame> {
     let mut rng = Rng::with_seed(!seed);
     let bustle = [15, 35, 60][rng.usize(..3)];
+    let extremes = [0, 5, 30][rng.usize(..3)];
     let frame = |index: usize| {
         let mut deeds = Vec::from_iter((index == 0).then_some(Deed::Attach(true)));
+        // No declaration can give a handle a value.
+        deeds.extend((index == 0).then_some(Deed::Set("oh", Val::Handle(1))));
         while rng.u32(..100) < bustle {
-            deeds.push(match rng.u32(..30) {
+            deeds.push(match rng.u32(..40) {
                 0..8 => Deed::Set(
                     ["i0", "i1", "i2"][rng.usize(..3)],
                     Val::Int([-1, 0, 1, 2, 3, 4, 50][rng.usize(..7)]),
                 ),
                 8..16 => Deed::Set(["b0", "b1"][rng.usize(..2)], Val::Bool(rng.bool())),
-                16..19 => {
-                    Deed::Set(["f0", "f1"][rng.usize(..2)], Val::Float(rng.i32(-1..6) as f32 / 4.0))
+                16..19 => Deed::Set(
+                    ["f0", "f1"][rng.usize(..2)],
+                    Val::random(&mut rng, Base::Float.plain(), extremes),
+                ),
+                19 => Deed::Set("t0", Val::Nanos(rng.i64(0..40) * 100 * MILLI)),
+                20..32 => {
+                    let (name, ty, _) = BLACKBOARD[rng.usize(..BLACKBOARD.len())];
+                    Deed::Set(name, Val::random(&mut rng, ty, extremes))
                 }
-                19..21 => {
-                    Deed::Set("o0", if rng.bool() { Val::None } else { Val::Int(rng.i32(0..4)) })
-                }
-                21 => Deed::Set("t0", Val::Nanos(rng.i64(0..40) * 100 * MILLI)),
-                22..28 => Deed::Raise(rng.usize(..2)),
-                28 => Deed::Halt,
+                32..38 => Deed::Raise(rng.usize(..2)),
+                38 => Deed::Halt,
                 _ => Deed::Attach(rng.u32(..4) > 0),
             });
         }

@@ -3,7 +3,8 @@
 use bt_vm::Status::{self, Failure, Running, Success};
 
 use super::{Agent, Live};
-use crate::model::{Kind, Val};
+use crate::model::Kind;
+use crate::values::Val;
 use crate::world::World;
 
 impl Live {
@@ -64,15 +65,17 @@ impl Live {
             inner: &[&str],
             mut gates: Vec<&'a Live>,
         ) -> Vec<Vec<&'a Live>> {
-            let names: Option<Vec<&str>> = match &node.kind {
+            let names: Option<Vec<&str>> = match &*node.kind {
                 Kind::When(expr, "both" | "lower") | Kind::Limit(expr) => Some(expr.names()),
-                Kind::Cooldown { length, waits: false, .. } => Some(length.names()),
+                Kind::Cooldown { length, waits: false, timer, .. } => {
+                    Some(length.names().into_iter().chain(timer.as_deref()).collect())
+                }
                 Kind::On(_) => Some(Vec::new()),
                 _ => None,
             };
             let inner: Vec<&str> =
-                inner.iter().copied().chain(node.locals.iter().map(|(name, _)| &**name)).collect();
-            let followed = match (&node.kind, names) {
+                inner.iter().copied().chain(node.locals.iter().map(|local| &*local.name)).collect();
+            let followed = match (&*node.kind, names) {
                 (_, Some(names)) if names.iter().any(|name| inner.contains(name)) => {
                     return vec![gates];
                 }
@@ -101,7 +104,7 @@ impl Live {
     }
 
     pub(super) fn gate_passes(&self, agent: &mut Agent, world: &World) -> bool {
-        match &self.kind {
+        match &*self.kind {
             Kind::When(condition, _) => agent.memory.evaluate(condition, world) == Val::Bool(true),
             Kind::On(event) => agent.raised[*event] && self.took_event_on != Some(agent.tick),
             Kind::Limit(count) => {
@@ -160,7 +163,7 @@ impl Live {
     }
 
     fn key(&self, agent: &mut Agent, world: &World) -> Option<f32> {
-        let (Kind::Score(key) | Kind::Weight(key)) = &self.kind else { return Some(1.0) };
+        let (Kind::Score(key) | Kind::Weight(key)) = &*self.kind else { return Some(1.0) };
         agent.memory.evaluate(key, world).float().filter(|key| !key.is_nan())
     }
 

@@ -2,12 +2,15 @@
 
 use std::collections::HashMap;
 
-use crate::model::{self, Expr, Step, Val};
+use super::operators;
+use crate::declarations::{BLACKBOARD, Leaf, Role};
+use crate::model::{Expr, Local, Step};
+use crate::values::{Base, Type, Val};
 use crate::world::World;
 
 pub struct Memory {
     pub clock: i64,
-    values: HashMap<String, Val>,
+    variables: HashMap<String, (Type, Val)>,
     generator: u64,
 }
 
@@ -23,13 +26,22 @@ impl Val {
             self.int().map(|value| value as f32)
         }
     }
+
+    /// The value as a variable or a parameter of this type holds it, if it can.
+    fn fitted(self, ty: Type) -> Option<Self> {
+        match self {
+            Self::None => ty.is_optional.then_some(self),
+            _ if ty.base == Base::Float => self.float().map(Self::Float),
+            _ => Some(self),
+        }
+    }
 }
 
 impl Expr {
     pub fn names(&self) -> Vec<&str> {
         match self {
             Self::Literal(_) => Vec::new(),
-            Self::Name(name) => vec![name],
+            Self::Name(name) | Self::Ref(name) => vec![name],
             Self::Apply(_, operands) => operands.iter().flat_map(Self::names).collect(),
         }
     }
@@ -37,96 +49,86 @@ impl Expr {
 
 impl Memory {
     pub fn new(seed: u64) -> Self {
-        Self {
-            clock: 0,
-            values: model::blackboard()
-                .into_iter()
-                .map(|(name, value)| (name.into(), value))
-                .collect(),
-            generator: seed,
-        }
+        let variables = BLACKBOARD.map(|(name, ty, value)| (name.into(), (ty, value))).into();
+        Self { clock: 0, variables, generator: seed }
     }
 
     pub fn get(&self, name: &str) -> Val {
-        self.values[name]
+        self.variables[name].1
     }
 
     pub fn set(&mut self, name: &str, value: Val) {
-        self.values.insert(name.into(), value);
+        self.variables.get_mut(name).unwrap().1 = value;
     }
 
+    /// False if a plain local would be `none`.
+    pub fn declare(&mut self, local: &Local, world: &World) -> bool {
+        self.variables.insert(local.name.clone(), (local.ty, local.ty.default_value()));
+        local.value.as_ref().is_none_or(|value| self.assign(&local.name, value, world))
+    }
+
+    /// False if a plain variable would be `none`.
     pub fn assign(&mut self, name: &str, value: &Expr, world: &World) -> bool {
-        let value = self.evaluate(value, world);
-        let fits = value != Val::None || name == "o0";
-        if fits {
-            self.set(name, value);
-        }
-        fits
+        let value = self.evaluate(value, world).fitted(self.variables[name].0);
+        value.map(|value| self.set(name, value)).is_some()
     }
 
-    pub fn arguments(&mut self, step: &Step, world: &World) -> Option<Vec<i32>> {
-        let Step::Call { values, .. } = step else { return None };
-        let values: Vec<Val> = values.iter().map(|value| self.evaluate(value, world)).collect();
-        values.into_iter().map(Val::int).collect()
+    /// The arguments of a call, unless a plain parameter would be `none`.
+    pub fn arguments(&mut self, step: &Step, world: &World) -> Option<Vec<Val>> {
+        let Step::Call { name, arguments } = step else { return None };
+        fit(Leaf::named(name).unwrap(), self.evaluate_all(arguments, world))
+    }
+
+    /// The arguments of a `finally`'s call. Like locals, and unlike any other arguments, these are
+    /// read only as far as the first plain one that is `none`, so a `random` after that takes no
+    /// draw. The reference does not say so, but replays depend on it.
+    pub fn claim(&mut self, step: &Step, world: &World) -> Option<Vec<Val>> {
+        let Step::Call { name, arguments } = step else { return None };
+        let pairs = arguments.iter().zip(Leaf::named(name).unwrap().parameters);
+        pairs.map(|(value, parameter)| self.evaluate(value, world).fitted(parameter.ty)).collect()
+    }
+
+    /// A `none` does not cut this short, so a `random` after it still takes its draw.
+    pub fn evaluate_all(&mut self, exprs: &[Expr], world: &World) -> Vec<Val> {
+        exprs.iter().map(|expr| self.evaluate(expr, world)).collect()
     }
 
     pub fn evaluate(&mut self, expr: &Expr, world: &World) -> Val {
-        use Val::{Bool, Float, Int, Nanos};
-        let (name, operands) = match expr {
+        let (name, values) = match expr {
             Expr::Literal(value) => return *value,
-            Expr::Name(name) => return self.get(name),
+            Expr::Name(name) | Expr::Ref(name) => return self.get(name),
             Expr::Apply(name @ ("&&" | "||"), both) => {
                 let left = self.evaluate(&both[0], world);
-                return if left == Bool(*name == "&&") {
+                return if left == Val::Bool(*name == "&&") {
                     self.evaluate(&both[1], world)
                 } else {
                     left
                 };
             }
-            Expr::Apply(name, operands) => (*name, operands),
+            Expr::Apply(name, operands) => (*name, self.evaluate_all(operands, world)),
         };
-        let values: Vec<Val> =
-            operands.iter().map(|operand| self.evaluate(operand, world)).collect();
-        let optional = |value: Option<i32>| value.map_or(Val::None, Int);
-        match (name, &values[..]) {
-            ("now", []) => Nanos(self.clock),
-            ("!", [Bool(value)]) => Bool(!value),
-            ("holds", [key]) => Bool(key.int().is_some_and(|key| world.holds(key))),
-            ("measure", [key]) => optional(key.int().and_then(|key| world.measure(key))),
-            ("==", [a, b]) => Bool(a == b),
-            ("!=", [a, b]) => Bool(a != b),
-            ("<" | "<=" | ">" | ">=", _) if values.contains(&Val::None) => Bool(false),
-            ("<", [a, b]) => Bool(a < b),
-            ("<=", [a, b]) => Bool(a <= b),
-            (">", [a, b]) => Bool(a > b),
-            (">=", [a, b]) => Bool(a >= b),
-            _ if values.contains(&Val::None) => Val::None,
-            ("random", &[Int(a), Int(b)]) => Int(self.draw_between(a.into(), b.into()) as i32),
-            ("random", &[Nanos(a), Nanos(b)]) => Nanos(self.draw_between(a, b)),
-            ("*", &[Nanos(a), Int(b)]) => Nanos(a * i64::from(b)),
-            (_, &[Int(a), Int(b)]) => {
-                let (a, b) = (i64::from(a), i64::from(b));
-                let exact = match name {
-                    "+" => Some(a + b),
-                    "-" => Some(a - b),
-                    "*" => Some(a * b),
-                    "/" => a.checked_div(b),
-                    "%" => a.checked_rem(b),
-                    _ => Some(a.min(b)),
-                };
-                optional(exact.map(|exact| exact.clamp(i32::MIN.into(), i32::MAX.into()) as i32))
+        match name {
+            "now" => Val::Nanos(self.clock),
+            "random" => self.random(&values),
+            _ if let Some(leaf) = Leaf::named(name) => match fit(leaf, values) {
+                Some(values) => world.ask(leaf, &values),
+                None if leaf.role == Role::PureCondition => Val::Bool(false),
+                None => Val::None,
+            },
+            _ => operators::apply(name, &values),
+        }
+    }
+
+    fn random(&mut self, ends: &[Val]) -> Val {
+        match operators::unify(ends)[..] {
+            [Val::Int(a), Val::Int(b)] => Val::Int(self.draw_between(a.into(), b.into()) as i32),
+            [Val::Nanos(a), Val::Nanos(b)] => Val::Nanos(self.draw_between(a, b)),
+            [Val::Float(a), Val::Float(b)] => {
+                let [low, high] = if a > b { [b, a] } else { [a, b] }.map(f64::from);
+                Val::Float((low + (high - low) * self.draw_fraction()) as f32)
             }
-            (_, [a, b]) => {
-                let (a, b) = (a.float().unwrap(), b.float().unwrap());
-                Float(
-                    [("+", a + b), ("-", a - b), ("*", a * b), ("/", a / b)]
-                        .into_iter()
-                        .find(|(each, _)| *each == name)
-                        .unwrap()
-                        .1,
-                )
-            }
-            _ => unreachable!("{name} of {values:?}"),
+            // One of its own ends is `none`, so there is no range to draw from, and no draw.
+            _ => Val::None,
         }
     }
 
@@ -139,8 +141,12 @@ impl Memory {
     }
 
     fn draw_between(&mut self, a: i64, b: i64) -> i64 {
-        let count = i128::from(a.max(b) - a.min(b) + 1);
-        a.min(b) + ((i128::from(self.draw()) * count) >> 64) as i64
+        let count = u128::from(a.abs_diff(b)) + 1;
+        (i128::from(a.min(b)) + ((u128::from(self.draw()) * count) >> 64) as i128) as i64
+    }
+
+    fn draw_fraction(&mut self) -> f64 {
+        (self.draw() >> 11) as f64 / 2_f64.powi(53)
     }
 
     pub fn draw_weighted(&mut self, choices: &[(usize, f32)]) -> usize {
@@ -150,7 +156,12 @@ impl Memory {
         });
         let sums: Vec<(usize, f64)> = sums.collect();
         let (last, total) = sums[sums.len() - 1];
-        let target = total * ((self.draw() >> 11) as f64 / 2_f64.powi(53));
+        let target = total * self.draw_fraction();
         sums.iter().find(|(_, sum)| target < *sum).map_or(last, |(index, _)| *index)
     }
+}
+
+fn fit(leaf: &Leaf, values: Vec<Val>) -> Option<Vec<Val>> {
+    let pairs = values.into_iter().zip(leaf.parameters);
+    pairs.map(|(value, parameter)| value.fitted(parameter.ty)).collect()
 }

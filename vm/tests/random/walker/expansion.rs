@@ -3,7 +3,9 @@
 
 use std::collections::HashMap;
 
-use crate::model::{Expr, Kind, Model, Node, Step};
+use crate::declarations::TREE_PARAMETERS;
+use crate::model::{Expr, Kind, Local, Model, Node, Step};
+use crate::values::Base;
 
 /// Copies one call of a tree, with its parameters replaced and its locals named apart.
 pub struct Expansion<'a> {
@@ -22,20 +24,28 @@ impl Expansion<'_> {
         let node_of = |kind, locals, children| Node { kind, locals, children };
         let mut kind = node.kind.clone();
         self.rename(&mut kind);
-        if let Kind::Do(Step::Call { name, values, by_ref: Some(variable) }) = &kind
+        if let Kind::Do(Step::Call { name, arguments }) = &kind
             && let Some(tree) = name.strip_prefix("tree_")
         {
-            let arguments = [values[0].clone(), values[1].clone(), Expr::Name(variable.clone())];
+            let meanings = TREE_PARAMETERS.iter().zip(arguments).map(|(parameter, argument)| {
+                let meaning = match argument.clone() {
+                    Expr::Ref(variable) => Expr::Name(variable),
+                    // An `int` argument must not make `x / 2` a division of ints.
+                    value if parameter.ty.base == Base::Float => Expr::Apply("float", vec![value]),
+                    value => value,
+                };
+                (parameter.name.into(), meaning)
+            });
+            let names = meanings.collect();
             *self.calls += 1;
-            let names = ["p", "q", "r"].map(String::from).into_iter().zip(arguments).collect();
             let mut inner =
                 Expansion { model: self.model, names, call: *self.calls, calls: self.calls };
             return inner.node(&self.model.trees[tree.parse::<usize>().unwrap()]);
         }
 
         let mut locals = node.locals.clone();
-        for (name, value) in &mut locals {
-            self.expr(value);
+        for Local { name, value, .. } in &mut locals {
+            value.iter_mut().for_each(|value| self.expr(value));
             self.names.insert(name.clone(), Expr::Name(format!("{name}#{}", self.call)));
             self.variable(name);
         }
@@ -60,11 +70,9 @@ impl Expansion<'_> {
 
     fn rename(&self, kind: &mut Kind) {
         match kind {
-            Kind::Check(expr)
-            | Kind::Wait(expr)
-            | Kind::WaitUntil(expr)
-            | Kind::Log(expr)
-            | Kind::If(expr) => self.expr(expr),
+            Kind::Check(expr) | Kind::Wait(expr) | Kind::WaitUntil(expr) | Kind::If(expr) => {
+                self.expr(expr)
+            }
             Kind::Weight(expr)
             | Kind::Score(expr)
             | Kind::When(expr, _)
@@ -73,7 +81,11 @@ impl Expansion<'_> {
             | Kind::Cooldown { length: expr, .. }
             | Kind::Limit(expr)
             | Kind::Service(expr, _) => self.expr(expr),
+            Kind::Log(values) => values.iter_mut().for_each(|value| self.expr(value)),
             _ => {}
+        }
+        if let Kind::Cooldown { timer: Some(timer), .. } = kind {
+            self.variable(timer);
         }
         if let Kind::Do(step) | Kind::Service(_, step) | Kind::Finally(step) = kind {
             match step {
@@ -81,9 +93,8 @@ impl Expansion<'_> {
                     self.variable(name);
                     self.expr(value);
                 }
-                Step::Call { values, by_ref, .. } => {
-                    values.iter_mut().for_each(|value| self.expr(value));
-                    by_ref.iter_mut().for_each(|name| self.variable(name));
+                Step::Call { arguments, .. } => {
+                    arguments.iter_mut().for_each(|argument| self.expr(argument))
                 }
             }
         }
@@ -92,6 +103,7 @@ impl Expansion<'_> {
     fn expr(&self, expr: &mut Expr) {
         match expr {
             Expr::Name(name) if let Some(meaning) = self.names.get(name) => *expr = meaning.clone(),
+            Expr::Ref(name) => self.variable(name),
             Expr::Apply(_, operands) => operands.iter_mut().for_each(|operand| self.expr(operand)),
             _ => {}
         }

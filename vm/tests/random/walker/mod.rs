@@ -1,24 +1,30 @@
 //! A second implementation of the language: a plain recursive walk, written from the reference.
 //! It shares no code with the compiler or the machine.
 
+mod calls;
 mod composites;
 mod evaluate;
 mod expansion;
+mod operators;
 
 use std::collections::HashMap;
+use std::rc::Rc;
 
 use bt_vm::Status::{self, Failure, Running, Success};
 
+use self::calls::Action;
 use self::evaluate::Memory;
 use self::expansion::Expansion;
-use crate::model::{self, Expr, Kind, Model, Step, Val};
+use crate::declarations::BLACKBOARD;
+use crate::model::{self, Expr, Kind, Local, Model, Step};
+use crate::values::Val;
 use crate::world::{Deed, Frame, Seen, World};
 
 /// A node with its state. `Block` declares its locals and runs its one child.
 #[derive(Clone)]
 struct Live {
-    kind: Kind,
-    locals: Vec<(String, Expr)>,
+    kind: Rc<Kind>,
+    locals: Vec<Local>,
     children: Vec<Live>,
     run: Run,
     is_running: bool,
@@ -39,8 +45,8 @@ struct Run {
     keys: Vec<Option<f32>>,
     excluded: Vec<bool>,
     notes: HashMap<usize, Vec<bool>>,
-    claimed: Vec<i32>,
-    action: (i32, i32),
+    claimed: Vec<Val>,
+    action: Action,
 }
 
 pub struct Walker {
@@ -87,7 +93,7 @@ impl Walker {
         }
         let status = self.tick(frame.dt, world);
         let variables: Vec<Val> =
-            model::blackboard().iter().map(|(name, _)| self.agent.memory.get(name)).collect();
+            BLACKBOARD.iter().map(|(name, ..)| self.agent.memory.get(name)).collect();
         Seen { status, calls: world.take(), variables: format!("{variables:?}") }
     }
 
@@ -100,82 +106,11 @@ impl Walker {
     }
 }
 
-impl Agent {
-    fn with_guest<T>(&mut self, work: impl FnOnce(&mut Walker) -> T) -> Option<T> {
-        let (guest, synced) = self.guest.as_mut()?;
-        guest.agent.memory.clock +=
-            self.memory.clock - std::mem::replace(synced, self.memory.clock);
-        let result = work(guest);
-        self.starts += std::mem::take(&mut guest.agent.starts);
-        Some(result)
-    }
-
-    fn halt_guest(&mut self, world: &mut World) {
-        self.with_guest(|guest| guest.root.halt(&mut guest.agent, world));
-    }
-
-    /// Calls a leaf. `action` holds its id and its scratch variable.
-    fn call(
-        &mut self,
-        step: &Step,
-        values: &[i32],
-        is_start: bool,
-        action: &mut (i32, i32),
-        world: &mut World,
-    ) -> Status {
-        let Step::Call { name, by_ref, .. } = step else { unreachable!() };
-        let variable = by_ref.as_deref().unwrap_or("i0");
-        let mut target =
-            if let Val::Int(value) = self.memory.get(variable) { Some(value) } else { None };
-        if is_start && ["act", "take", "change"].contains(&&**name) {
-            (self.starts, *action) = (self.starts + 1, (values[0], 1));
-        }
-        let status = match &**name {
-            "act" => world.act(is_start, values[0], 0),
-            "take" => world.act(is_start, values[0], values[1]),
-            "change" => world.change(is_start, values[0], target.as_mut().unwrap(), &mut action.1),
-            "probe" => world.probe(values[0], values[1]).into(),
-            "look" => world.look(values[0], &mut target).into(),
-            _ => {
-                let ticked = self.with_guest(|guest| {
-                    guest.agent.memory.set("i0", Val::Int(values[0]));
-                    guest.agent.memory.set("i1", Val::Int(target.unwrap()));
-                    let status = guest.tick(0, world);
-                    target = guest.agent.memory.get("i1").int();
-                    status
-                });
-                ticked.unwrap_or(Failure)
-            }
-        };
-        self.memory.set(variable, target.map_or(Val::None, Val::Int));
-        status
-    }
-
-    fn halt_call(&mut self, step: &Step, (id, calls): (i32, i32), world: &mut World) {
-        match step {
-            Step::Call { name, .. } if name == "job" => self.halt_guest(world),
-            _ => _ = world.note(format!("halt {id} ({calls})")),
-        }
-    }
-
-    /// The step of a `service` or `finally`.
-    fn step(&mut self, step: &Step, values: Option<Vec<i32>>, world: &mut World) {
-        let mut action = (0, 0);
-        match (step, values) {
-            (Step::Assign(name, value), _) => _ = self.memory.assign(name, value, world),
-            (_, Some(values)) if self.call(step, &values, true, &mut action, world) == Running => {
-                self.halt_call(step, action, world)
-            }
-            _ => {}
-        }
-    }
-}
-
 impl Live {
     fn new(model::Node { kind, locals, children }: model::Node) -> Self {
         let children = children.into_iter().map(Self::new).collect();
         Self {
-            kind,
+            kind: Rc::new(kind),
             locals,
             children,
             run: Run::default(),
@@ -203,11 +138,11 @@ impl Live {
         }
         let had_body = self.children.iter().any(|child| child.is_running);
         self.halt_children(None, agent, world);
-        match self.kind.clone() {
-            Kind::Do(step) => agent.halt_call(&step, self.run.action, world),
-            Kind::Finally(step) => agent.step(&step, Some(self.run.claimed.clone()), world),
+        match &*self.kind.clone() {
+            Kind::Do(_) => agent.halt_call(&self.run.action, world),
+            Kind::Finally(step) => agent.step(step, Some(self.run.claimed.clone()), world),
             Kind::Cooldown { from: "end", .. } if had_body => {
-                self.set_cool_at(agent.memory.clock + self.run.length, agent)
+                self.set_cool_at(agent.memory.clock.saturating_add(self.run.length), agent)
             }
             _ => {}
         }
@@ -228,26 +163,29 @@ impl Live {
             && let Kind::Wait(length)
             | Kind::Timeout(length)
             | Kind::Service(length, _)
-            | Kind::Cooldown { length, .. } = &kind
+            | Kind::Cooldown { length, .. } = &*kind
         {
             let Val::Nanos(length) = agent.memory.evaluate(length, world) else { return None };
-            (self.run.length, self.run.deadline) = (length.max(0), clock + length.max(0));
+            (self.run.length, self.run.deadline) =
+                (length.max(0), clock.saturating_add(length.max(0)));
         }
         let holds = |condition: &Expr, agent: &mut Agent, world: &World| {
-            agent.memory.evaluate(condition, world) == Val::Bool(true)
+            // A tree's plain `bool` parameter is `none` if its caller passed an optional that is.
+            let value = agent.memory.evaluate(condition, world);
+            (value != Val::None).then_some(value == Val::Bool(true))
         };
 
-        Some(match &kind {
+        Some(match &*kind {
             Kind::Do(Step::Assign(name, value)) => agent.memory.assign(name, value, world).into(),
             Kind::Do(step) => match agent.memory.arguments(step, world) {
-                Some(values) => agent.call(step, &values, is_entry, &mut self.run.action, world),
+                Some(values) => agent.call(step, values, is_entry, &mut self.run.action, world),
                 None if is_entry => Failure,
                 None => {
                     self.halt(agent, world);
                     Failure
                 }
             },
-            Kind::Check(condition) => holds(condition, agent, world).into(),
+            Kind::Check(condition) => holds(condition, agent, world)?.into(),
             Kind::Wait(_) => {
                 if clock >= self.run.deadline {
                     Success
@@ -256,7 +194,7 @@ impl Live {
                 }
             }
             Kind::WaitUntil(condition) => {
-                if holds(condition, agent, world) {
+                if holds(condition, agent, world)? {
                     Success
                 } else {
                     Running
@@ -272,12 +210,9 @@ impl Live {
             Kind::Always(status) => {
                 [Success, Failure, Running].into_iter().find(|each| each.to_string() == *status)?
             }
-            Kind::Log(value) => {
-                let value = agent.memory.evaluate(value, world).int();
-                world.note(format!(
-                    "log {}",
-                    value.map_or("none".into(), |value| value.to_string())
-                ));
+            Kind::Log(values) => {
+                let values = agent.memory.evaluate_all(values, world);
+                world.log(&values);
                 Success
             }
 
@@ -300,25 +235,22 @@ impl Live {
             Kind::Composite(name) => self.ordered(name, is_entry, agent, world),
             Kind::Utility(hysteresis) => self.utility(*hysteresis, agent, world),
             Kind::If(condition) => {
-                let branch = *self
-                    .run
-                    .current
-                    .get_or_insert_with(|| usize::from(!holds(condition, agent, world)));
+                if is_entry {
+                    self.run.current = Some(usize::from(!holds(condition, agent, world)?));
+                }
+                let branch = self.run.current.unwrap();
                 self.children.get_mut(branch).map_or(Success, |branch| branch.tick(agent, world))
             }
 
             Kind::Block
                 if is_entry
-                    && !self
-                        .locals
-                        .iter()
-                        .all(|(name, value)| agent.memory.assign(name, value, world)) =>
+                    && !self.locals.iter().all(|local| agent.memory.declare(local, world)) =>
             {
                 Failure
             }
             Kind::When(condition, abort)
                 if (is_entry || matches!(*abort, "self" | "both"))
-                    && !holds(condition, agent, world) =>
+                    && holds(condition, agent, world) != Some(true) =>
             {
                 self.halt_children(None, agent, world);
                 Failure
@@ -363,16 +295,13 @@ impl Live {
                 if is_entry || clock >= self.run.deadline {
                     let values = agent.memory.arguments(step, world);
                     agent.step(step, values, world);
-                    self.run.deadline = clock + self.run.length;
+                    self.run.deadline = clock.saturating_add(self.run.length);
                 }
                 self.body(agent, world)
             }
             Kind::Finally(step) => {
-                if let (true, Step::Call { values, .. }) = (is_entry, step) {
-                    self.run.claimed = values
-                        .iter()
-                        .map(|value| agent.memory.evaluate(value, world).int())
-                        .collect::<Option<_>>()?;
+                if let (true, Step::Call { .. }) = (is_entry, step) {
+                    self.run.claimed = agent.memory.claim(step, world)?;
                 }
                 let status = self.body(agent, world);
                 if status != Running {
@@ -414,7 +343,7 @@ impl Live {
     ) -> Status {
         let (enters_body, starts, was_cool_at) =
             (!self.children[0].is_running, agent.starts, self.cool_at(agent));
-        let cool_at = agent.memory.clock + self.run.length;
+        let cool_at = agent.memory.clock.saturating_add(self.run.length);
         if enters_body && !self.gate_passes(agent, world) {
             return if waits { Running } else { Failure };
         }
@@ -434,7 +363,7 @@ impl Live {
     }
 
     fn cool_at(&self, agent: &Agent) -> i64 {
-        match &self.kind {
+        match &*self.kind {
             Kind::Cooldown { timer: Some(timer), .. }
                 if let Val::Nanos(time) = agent.memory.get(timer) =>
             {
@@ -445,7 +374,7 @@ impl Live {
     }
 
     fn set_cool_at(&mut self, time: i64, agent: &mut Agent) {
-        match &self.kind {
+        match &*self.kind {
             Kind::Cooldown { timer: Some(timer), .. } => agent.memory.set(timer, Val::Nanos(time)),
             _ => self.cool_at = time,
         }
