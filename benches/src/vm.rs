@@ -123,10 +123,9 @@ pub fn crowd<W: Workload>(count: usize) -> Box<dyn Runner> {
     let ids: Vec<AgentId> = crowd.ids().collect();
     start(&program, (crowd, worlds), move |crowd, worlds, pokes, poked| {
         if W::POKED.is_empty() {
-            return crowd
-                .iter_mut()
-                .zip(worlds)
-                .for_each(|(mut agent, world)| tick::<W, Glue>(world, &mut agent, TICK));
+            return crowd.advance(TICK).for_each_including_sleepers(|mut agent, dt| {
+                tick::<W, Glue>(&mut worlds[agent.key() as usize], &mut agent, dt)
+            });
         }
         pokes.next::<W>(worlds.len(), |agent, variable, value| {
             crowd

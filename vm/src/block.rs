@@ -1,7 +1,5 @@
 //! Reads and writes the plain bytes of an agent. Everything is little-endian and unaligned.
 
-use core::ops::Range;
-
 use crate::bytecode::{Kind, Type};
 use crate::value::Raw;
 
@@ -12,9 +10,11 @@ pub(crate) type Offset = u32;
 pub(crate) const CLOCK: Offset = 0;
 /// The bottom of the running-node stack: where the next tick begins.
 pub(crate) const ROOT: Offset = 8;
+/// The size of what every agent has.
+pub(crate) const HEADER: Offset = 12;
 /// The clock time before which no guard can change its mind, unless the host writes to the agent.
 /// Only programs that sleep have it.
-pub(crate) const WAKE: Offset = 12;
+pub(crate) const WAKE: Offset = HEADER;
 /// Where a tick begins until then: at the first call of the host, or at the end if there is none.
 pub(crate) const SKIP: Offset = 20;
 
@@ -22,28 +22,35 @@ pub(crate) const SKIP: Offset = 20;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Place {
     pub at: Offset,
-    width: Width,
+    pub width: Width,
     pub optional: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Width {
+/// How many bytes a value takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Width {
     Byte = 1,
     Word = 4,
     Long = 8,
     Vector = 12,
 }
 
+impl Width {
+    #[inline(always)]
+    pub fn of(kind: Kind) -> Self {
+        match kind {
+            Kind::Bool => Self::Byte,
+            Kind::Int | Kind::Float | Kind::String | Kind::Enum(_) => Self::Word,
+            Kind::Duration | Kind::Handle => Self::Long,
+            Kind::Vec3 => Self::Vector,
+        }
+    }
+}
+
 impl Place {
     #[inline(always)]
     pub fn new(at: Offset, ty: Type) -> Self {
-        let width = match ty.kind {
-            Kind::Bool => Width::Byte,
-            Kind::Int | Kind::Float | Kind::String | Kind::Enum(_) => Width::Word,
-            Kind::Duration | Kind::Handle => Width::Long,
-            Kind::Vec3 => Width::Vector,
-        };
-        Self { at, width, optional: ty.optional }
+        Self { at, width: Width::of(ty.kind), optional: ty.optional }
     }
 
     pub fn size(self) -> u32 {
@@ -55,17 +62,12 @@ impl Place {
     pub fn presence(self) -> Offset {
         self.at + self.width as u32
     }
-
-    pub fn is_plain_word(self) -> bool {
-        self.width == Width::Word && !self.optional
-    }
 }
 
 /// The bytes of one agent. The linker chose every offset, so none is out of range.
 pub(crate) trait Block {
     fn bytes<const N: usize>(&self, at: Offset) -> [u8; N];
     fn set_bytes<const N: usize>(&mut self, at: Offset, bytes: [u8; N]);
-    fn region(&mut self, range: Range<Offset>) -> &mut [u8];
 
     #[inline(always)]
     fn flag(&self, at: Offset) -> bool {
@@ -117,31 +119,48 @@ pub(crate) trait Block {
         );
     }
 
-    #[inline(always)]
-    fn load(&self, place: Place) -> Raw {
-        let at = place.at;
-        match place.width {
-            _ if place.optional && !self.flag(place.presence()) => Raw::NONE,
+    /// A value that is not `none`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn read(&self, at: Offset, width: Width) -> Raw {
+        match width {
             Width::Byte => Raw::from_bits(self.flag(at).into()),
             Width::Word => Raw::from_bits(self.word(at).into()),
             Width::Long => Raw::from_bits(self.time(at) as u64),
-            Width::Vector => Raw { low: self.time(at) as u64, high: self.word(at + 8).into() },
+            Width::Vector => {
+                let [low @ .., a, b, c, d]: [u8; 12] = self.bytes(at);
+                Raw { low: u64::from_le_bytes(low), high: u32::from_le_bytes([a, b, c, d]).into() }
+            }
+        }
+    }
+
+    /// `none` is written as zero.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn write(&mut self, at: Offset, width: Width, value: Raw) {
+        match width {
+            Width::Byte => self.set_bytes(at, [value.low as u8]),
+            Width::Word => self.set_word(at, value.low as u32),
+            Width::Long => self.set_time(at, value.low as i64),
+            Width::Vector => {
+                let mut bytes = [0; 12];
+                bytes[..8].copy_from_slice(&value.low.to_le_bytes());
+                bytes[8..].copy_from_slice(&(value.high as u32).to_le_bytes());
+                self.set_bytes(at, bytes);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn load(&self, place: Place) -> Raw {
+        match place.optional && !self.flag(place.presence()) {
+            true => Raw::NONE,
+            false => self.read(place.at, place.width),
         }
     }
 
     /// A plain place stores `none` as zero; callers check for that first.
     #[inline(always)]
     fn store(&mut self, place: Place, value: Raw) {
-        let at = place.at;
-        match place.width {
-            Width::Byte => self.set_bytes(at, [value.low as u8]),
-            Width::Word => self.set_word(at, value.low as u32),
-            Width::Long => self.set_time(at, value.low as i64),
-            Width::Vector => {
-                self.set_time(at, value.low as i64);
-                self.set_word(at + 8, value.high as u32);
-            }
-        }
+        self.write(place.at, place.width, value);
         if place.optional {
             self.set_flag(place.presence(), !value.is_none());
         }
@@ -159,10 +178,5 @@ impl Block for [u8] {
     #[inline(always)]
     fn set_bytes<const N: usize>(&mut self, at: Offset, bytes: [u8; N]) {
         self[at as usize..at as usize + N].copy_from_slice(&bytes);
-    }
-
-    #[inline(always)]
-    fn region(&mut self, range: Range<Offset>) -> &mut [u8] {
-        &mut self[range.start as usize..range.end as usize]
     }
 }

@@ -1,14 +1,17 @@
 //! The one error type of the crate.
 
-use alloc::boxed::Box;
 use alloc::string::{String, ToString};
+use alloc::sync::Arc;
 use core::fmt;
 
 use crate::limits::{Limit, OverLimit};
 
 /// Why something was refused. Its message names the cause; nothing was changed.
 #[derive(Clone, PartialEq, Eq)]
-pub struct Error(Box<(ErrorKind, String)>);
+pub struct Error(
+    // Unlike a `Box`, this is dropped out of line, so ignoring a `Result` costs nothing.
+    Arc<(ErrorKind, String)>,
+);
 
 /// The sort of an [`Error`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,7 +40,7 @@ pub enum ErrorKind {
 impl Error {
     #[cold]
     pub(crate) fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
-        Self(Box::new((kind, message.to_string())))
+        Self(Arc::new((kind, message.to_string())))
     }
 
     #[cold]

@@ -43,6 +43,7 @@ mod hash;
 mod host;
 mod limits;
 mod link;
+mod memory;
 mod observe;
 #[cfg(feature = "probe")]
 mod probe;

@@ -154,14 +154,17 @@ pub(crate) enum Passage {
     Entered,
     Succeeded,
     Failed,
+    /// A running action was halted because one of its arguments became `none`.
+    LostArgument,
 }
 
-impl From<Passage> for Change<'_> {
-    fn from(passage: Passage) -> Self {
-        match passage {
-            Passage::Entered => Self::Entered,
-            Passage::Succeeded => Self::Ended(Status::Success),
-            Passage::Failed => Self::Ended(Status::Failure),
+impl Passage {
+    pub(crate) fn of(self, node: Node<'_>) -> Change<'_> {
+        match self {
+            Self::Entered => Change::Entered,
+            Self::Succeeded => Change::Ended(Status::Success),
+            Self::Failed => Change::Ended(Status::Failure),
+            Self::LostArgument => Change::Halted { cause: Cause::MissingArgument, by: Some(node) },
         }
     }
 }

@@ -112,13 +112,8 @@ impl<B> Probe<B> {
         // As in any tick, a leaf that panics leaves nothing running.
         code.forget_stack(agent.state);
 
-        let machine = Machine::new(
-            Exclusive { state: &mut state, guests: agent.guests, ..agent },
-            host,
-            clock,
-            dt,
-        );
-        let status = machine.tick_in(&self.twin);
+        let in_twin = Exclusive { state: &mut state, guests: agent.guests, ..agent };
+        let status = Machine::with(in_twin, &self.twin, (host, dt), |machine| machine.tick());
         agent.state.copy_from_slice(&self.twin.transfer(&state, code));
         status
     }

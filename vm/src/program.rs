@@ -10,7 +10,7 @@ use crate::agent::{Event, Var};
 use crate::bytecode::{Bytecode, LeafId, Module, NodeId, Role};
 use crate::error::{Error, ErrorKind};
 use crate::host::{Binding, Leaf, Unbound};
-use crate::link::{Code, LinkOptions, Op};
+use crate::link::{Code, LinkOptions, MOST_ARGUMENTS, UNBOUND};
 use crate::observe::Node;
 use crate::value::Data;
 
@@ -108,11 +108,11 @@ impl<B> Program<B> {
         Stats {
             agent_bytes: code.initial.len(),
             nodes: code.module().subtree(code.root).count(),
-            instructions: code.ops.len(),
-            code_bytes: code.ops.len() * size_of::<Op>()
-                + size_of_val(&*code.gates)
-                + size_of_val(&*code.screens)
-                + size_of_val(&*code.cases),
+            instructions: code.instructions.len(),
+            code_bytes: size_of_val(&*code.instructions)
+                + size_of_val(&*code.cases)
+                + size_of_val(&code.calls.arguments[MOST_ARGUMENTS..])
+                + code.constants.len(),
             stack_depth: cost.depth as usize,
             tick_steps: cost.steps,
             can_sleep: code.layout.can_sleep,
@@ -157,7 +157,7 @@ pub struct Stats {
     pub nodes: usize,
     /// Linked instructions.
     pub instructions: usize,
-    /// The size of those, with their gate and jump tables.
+    /// The size of those, with their constants, arguments and jump tables.
     pub code_bytes: usize,
     /// The most nodes from the root to a leaf.
     pub stack_depth: usize,
@@ -193,9 +193,6 @@ fn find_root(bytecode: &Bytecode, name: Option<&str>) -> Result<NodeId, Error> {
         Error::new(ErrorKind::UnknownName, format_args!("{fault}{hint}"))
     })
 }
-
-/// The number of a leaf that the host does not have.
-pub(crate) const UNBOUND: u32 = u32::MAX;
 
 /// Each leaf's number, and a line for each that could not be bound.
 pub(crate) fn bind(module: &Module, binding: &impl Binding) -> (Vec<u32>, Vec<String>) {

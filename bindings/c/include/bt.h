@@ -421,6 +421,9 @@ bt_result bt_agent_set_period(struct bt_agent agent, uint16_t frames);
 // Stops the clock of an agent of a crowd, and with it its timers.
 bt_result bt_agent_pause(struct bt_agent agent);
 
+// Says whether an agent of a crowd is paused.
+bt_result bt_agent_is_paused(struct bt_agent agent, bool *out);
+
 // Lets a paused agent go on from where it was.
 bt_result bt_agent_resume(struct bt_agent agent);
 

@@ -62,10 +62,12 @@ unsafe impl Sync for bt_bindings {}
 struct Entry {
     name: String,
     signature: Option<String>,
-    function: bt_leaf_fn,
-    halt: bt_leaf_fn,
+    function: Function,
+    halt: Option<Function>,
     data: *mut c_void,
 }
+
+type Function = unsafe extern "C" fn(call: *mut bt_call) -> bt_status;
 
 /// Makes bindings with no leaves yet.
 #[unsafe(no_mangle)]
@@ -99,7 +101,7 @@ pub unsafe extern "C" fn bt_bindings_add(
         };
         bindings.entries.retain(|entry| entry.name != name);
         let (name, signature) = (name.into(), signature.map(Into::into));
-        bindings.entries.push(Entry { name, signature, function: Some(function), halt, data });
+        bindings.entries.push(Entry { name, signature, function, halt, data });
         Ok(())
     })
 }
@@ -168,94 +170,113 @@ impl Host {
     }
 
     #[cold]
-    fn blame(&mut self, request: &Request<'_>, mistake: impl Display) {
-        let message = format_args!("the leaf `{}` {mistake}", request.leaf().name());
+    fn blame(&mut self, leaf: Leaf<'_>, mistake: impl Display) {
+        let message = format_args!("the leaf `{}` {mistake}", leaf.name());
         self.fault.get_or_insert_with(|| Fault::new(BT_ERROR_WRONG_TYPE, message));
     }
-}
 
-impl bt_bindings {
-    /// Calls the leaf or its halt, and stores what it has changed.
-    #[inline]
-    fn call(
+    /// Calls a leaf with the request's arguments from `first` on. Gives the status, the result, and
+    /// those arguments as the leaf has left them.
+    #[inline(always)]
+    fn call_leaf<'b>(
         &self,
-        host: &mut Host,
-        request: &mut Request<'_>,
-        is_halt: bool,
-    ) -> (bt_status, bt_value) {
-        let entry = &self.entries[request.number() as usize];
-        let Some(function) = (if is_halt { entry.halt } else { entry.function }) else {
-            return (BT_FAILURE, bt_value::NONE);
-        };
-        let module = request.leaf().module();
-        let leaf = &module.leaves[request.leaf().index()];
-        let first = if is_halt { leaf.parameters.len() } else { 0 };
-        let indices = first..leaf.parameters.len() + leaf.scratch.len();
-
-        let mut buffer = [const { MaybeUninit::uninit() }; Limit::Parameters.most() as usize];
-        let arguments = &mut buffer[..indices.len()];
-        for (argument, index) in arguments.iter_mut().zip(indices.clone()) {
-            argument.write(bt_value::new(request.get(index), module));
+        (function, data): (Function, *mut c_void),
+        request: &Request<'_>,
+        first: usize,
+        buffer: &'b mut Buffer,
+    ) -> (bt_status, bt_value, &'b [bt_value]) {
+        let arguments = &mut buffer[..request.argument_count() - first];
+        for (argument, index) in arguments.iter_mut().zip(first..) {
+            argument.write(bt_value::new(request.get(index), request.module()));
         }
         let mut call = bt_call {
             argument_count: arguments.len(),
             arguments: arguments.as_mut_ptr().cast(),
-            ..host.call(request.call(), entry.data)
+            ..self.call(request.call(), data)
         };
-        // SAFETY: the host has bound this function, and all that `call` points at outlives it.
-        let mut status = unsafe { function(&raw mut call) };
-        // The run is over, so what a halt leaves is of no use, and cannot fail the call that led to it.
-        if is_halt {
-            return (status, call.result);
-        }
+        // SAFETY: the host has bound this function, and all that `call` points at outlives it. The
+        // arguments were written above, and by the contract the leaf leaves them whole.
+        unsafe { (function(&raw mut call), call.result, arguments.assume_init_ref()) }
+    }
 
-        for (argument, index) in arguments.iter().zip(indices) {
-            if leaf.parameters.get(index).is_none_or(|parameter| parameter.by_ref) {
-                // SAFETY: it was written above, and by the contract the leaf has left it whole.
-                let value = unsafe { argument.assume_init_ref().read_to_store(module) };
-                if !value.is_ok_and(|value| request.set(index, value).is_ok()) {
-                    host.blame(
-                        request,
-                        format_args!("left in argument {index} what that cannot hold"),
-                    );
-                    status = BT_FAILURE;
-                }
+    /// Calls an action or a condition.
+    #[inline(always)]
+    fn serve_node(&mut self, entry: &Entry, request: &mut Request<'_>) -> bt_status {
+        if request.argument_count() > 0 {
+            // Lending a copy lets the request itself stay in registers.
+            return self.serve_with_arguments(entry, &mut request.reborrow());
+        }
+        // SAFETY: the host has bound this function, and the call outlives it.
+        unsafe { (entry.function)(&mut self.call(request.call(), entry.data)) }
+    }
+
+    #[inline(never)]
+    fn serve_with_arguments(&mut self, entry: &Entry, request: &mut Request<'_>) -> bt_status {
+        let (mut buffer, module) = (EMPTY_BUFFER, request.module());
+        let (mut status, _, left) =
+            self.call_leaf((entry.function, entry.data), request, 0, &mut buffer);
+        for (index, argument) in left.iter().enumerate() {
+            // SAFETY: by the contract, the leaf has left a whole value.
+            let value = || unsafe { argument.read(module) };
+            if request.can_set(index)
+                && !matches!(value(), Ok(Some(value)) if request.store(index, value).is_ok())
+            {
+                self.blame(
+                    request.leaf(),
+                    format_args!("left in argument {index} what that cannot hold"),
+                );
+                status = BT_FAILURE;
             }
         }
-        (status, call.result)
+        status
+    }
+
+    #[cold]
+    fn blame_status(&mut self, leaf: Leaf<'_>, status: bt_status, rule: &str) {
+        self.blame(leaf, format_args!("returned {status}, {rule}"));
     }
 }
 
+type Buffer = [MaybeUninit<bt_value>; Limit::Parameters.most() as usize];
+const EMPTY_BUFFER: Buffer = [MaybeUninit::uninit(); _];
+
 impl Dispatch<Host> for bt_bindings {
-    #[inline]
+    #[inline(always)]
     fn act(&self, host: &mut Host, request: &mut Request<'_>) -> Status {
-        match self.call(host, request, false).0 {
-            BT_SUCCESS => Status::Success,
+        match host.serve_node(&self.entries[request.number() as usize], request) {
             BT_RUNNING => Status::Running,
+            BT_SUCCESS => Status::Success,
             BT_FAILURE => Status::Failure,
             other => {
-                host.blame(request, format_args!("returned {other}, which is no `bt_status`"));
+                host.blame_status(request.leaf(), other, "which is no `bt_status`");
                 Status::Failure
             }
         }
     }
 
+    /// The run is over, so what a halt leaves is of no use, and cannot fail the call that led to it.
     fn halt(&self, host: &mut Host, request: &mut Request<'_>) {
-        self.call(host, request, true);
+        let entry = &self.entries[request.number() as usize];
+        if let Some(halt) = entry.halt {
+            let parameters = request.module().leaves[request.leaf().index()].parameters.len();
+            host.call_leaf((halt, entry.data), request, parameters, &mut { EMPTY_BUFFER });
+        }
     }
 
-    #[inline]
+    #[inline(always)]
     fn ask(&self, host: &mut Host, request: &mut Request<'_>) -> bool {
-        let status = self.call(host, request, false).0;
+        let status = host.serve_node(&self.entries[request.number() as usize], request);
         if !matches!(status, BT_FAILURE | BT_SUCCESS) {
-            host.blame(request, format_args!("returned {status}, but a condition returns 0 or 1"));
+            host.blame_status(request.leaf(), status, "but a condition returns 0 or 1");
         }
         status == BT_SUCCESS
     }
 
     fn query(&self, host: &mut Host, request: &mut Request<'_>) -> Answer {
-        let result = self.call(host, request, false).1;
-        let module = request.leaf().module();
+        let entry = &self.entries[request.number() as usize];
+        let result =
+            host.call_leaf((entry.function, entry.data), request, 0, &mut { EMPTY_BUFFER }).1;
+        let module = request.module();
         let Role::Query(ty) = module.leaves[request.leaf().index()].role else {
             return Answer::NONE;
         };
@@ -266,7 +287,10 @@ impl Dispatch<Host> for bt_bindings {
                 request.answer(value)
             }
             _ => {
-                host.blame(request, format_args!("must answer with `{}`", module.type_name(ty)));
+                host.blame(
+                    request.leaf(),
+                    format_args!("must answer with `{}`", module.type_name(ty)),
+                );
                 Answer::NONE
             }
         }

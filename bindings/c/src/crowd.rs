@@ -131,7 +131,7 @@ pub extern "C" fn bt_crowd_tick_at_most(
     })
 }
 
-unsafe fn change_member(
+unsafe fn with_member(
     agent: bt_agent,
     change: impl FnOnce(&mut BoundCrowd, AgentId) -> Outcome,
 ) -> bt_result {
@@ -147,7 +147,7 @@ unsafe fn change_member(
 pub unsafe extern "C" fn bt_agent_despawn(agent: bt_agent, host: *mut c_void) -> bt_result {
     // SAFETY: by the contract.
     unsafe {
-        change_member(agent, |crowd, id| Host::serve(host, |host| Ok(crowd.despawn(id, host)?)))
+        with_member(agent, |crowd, id| Host::serve(host, |host| Ok(crowd.despawn(id, host)?)))
     }
 }
 
@@ -155,19 +155,34 @@ pub unsafe extern "C" fn bt_agent_despawn(agent: bt_agent, host: *mut c_void) ->
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bt_agent_set_period(agent: bt_agent, frames: u16) -> bt_result {
     // SAFETY: by the contract.
-    unsafe { change_member(agent, |crowd, id| Ok(crowd.set_period(id, frames)?)) }
+    unsafe { with_member(agent, |crowd, id| Ok(crowd.set_period(id, frames)?)) }
 }
 
 /// Stops the clock of an agent of a crowd, and with it its timers.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bt_agent_pause(agent: bt_agent) -> bt_result {
     // SAFETY: by the contract.
-    unsafe { change_member(agent, |crowd, id| Ok(crowd.pause(id)?)) }
+    unsafe { with_member(agent, |crowd, id| Ok(crowd.pause(id)?)) }
+}
+
+/// Says whether an agent of a crowd is paused.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bt_agent_is_paused(
+    agent: bt_agent,
+    out: Option<&mut MaybeUninit<bool>>,
+) -> bt_result {
+    let read = |crowd: &mut BoundCrowd, id: AgentId| {
+        require!(out);
+        out.write(crowd.is_paused(id)?);
+        Ok(())
+    };
+    // SAFETY: by the contract.
+    unsafe { with_member(agent, read) }
 }
 
 /// Lets a paused agent go on from where it was.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bt_agent_resume(agent: bt_agent) -> bt_result {
     // SAFETY: by the contract.
-    unsafe { change_member(agent, |crowd, id| Ok(crowd.resume(id)?)) }
+    unsafe { with_member(agent, |crowd, id| Ok(crowd.resume(id)?)) }
 }

@@ -124,7 +124,7 @@ impl bt_value {
     }
 
     /// A string that is none of the program's literals gives `None`.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn read(&self, module: &Module) -> Outcome<Option<Tagged>> {
         let data = &self.r#as;
         // SAFETY: the caller has written the member that the type names. A `bool` is read as a

@@ -163,6 +163,7 @@ static void crowds_saves_and_reloads(void) {
     bt_value value;
     size_t count;
     uint64_t before, after;
+    bool is_paused[2];
 
     OK(bt_program_var(program, "who", NULL, &who));
     OK(bt_crowd_new(program, &crowd));
@@ -170,6 +171,9 @@ static void crowds_saves_and_reloads(void) {
     OK(bt_crowd_spawn(crowd, 0, &second));
     OK(bt_agent_set(second, who, handle(5)));
     OK(bt_agent_pause(first));
+    OK(bt_agent_is_paused(first, &is_paused[0]));
+    OK(bt_agent_is_paused(second, &is_paused[1]));
+    CHECK(is_paused[0] && !is_paused[1]);
     OK(bt_crowd_tick(crowd, &host, BT_SECOND));
     OK(bt_agent_resume(first));
     OK(bt_crowd_tick_at_most(crowd, 1, &host, BT_SECOND));

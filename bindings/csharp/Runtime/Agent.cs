@@ -47,6 +47,9 @@ namespace Bt
         /// <summary>Whether its last tick answered running, and it has not been halted since.</summary>
         public bool IsRunning { get { home.Check(Native.bt_agent_is_running(Live, out byte isRunning)); return isRunning != 0; } }
 
+        /// <summary>Whether it is paused. It must be in a crowd.</summary>
+        public bool IsPaused { get { home.Check(Native.bt_agent_is_paused(Live, out byte isPaused)); return isPaused != 0; } }
+
         /// <summary>For how long ticks would do nothing, unless the host sets a variable or raises an event.</summary>
         public Duration SleepsFor { get { home.Check(Native.bt_agent_sleeps_for(Live, out long time)); return new Duration(time); } }
 

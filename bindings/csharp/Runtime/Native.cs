@@ -94,6 +94,7 @@ namespace Bt
         [DllImport(Library, CallingConvention = C)] public static extern int bt_agent_despawn(Agent agent, IntPtr host);
         [DllImport(Library, CallingConvention = C)] public static extern int bt_agent_set_period(Agent agent, ushort frames);
         [DllImport(Library, CallingConvention = C)] public static extern int bt_agent_pause(Agent agent);
+        [DllImport(Library, CallingConvention = C)] public static extern int bt_agent_is_paused(Agent agent, out byte isPaused);
         [DllImport(Library, CallingConvention = C)] public static extern int bt_agent_resume(Agent agent);
 
         [DllImport(Library, CallingConvention = C)] public static extern int bt_crowd_new(IntPtr program, out IntPtr crowd);

@@ -110,6 +110,7 @@ static class Tests
         var crowd = new Crowd(SentryTree.Link(Bytecode.FromBytes(Bytecode.CompileFile("sentry.bt").ToBytes())), script);
         Agent first = crowd.Spawn(), second = crowd.Spawn();
         first.Pause();
+        Equal("True False", $"{first.IsPaused} {second.IsPaused}");
         crowd.Tick(Dt);
         first.Resume();
         first.SetPeriod(2);

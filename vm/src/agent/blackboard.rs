@@ -1,6 +1,7 @@
 //! The host's access to an agent's variables and events.
 
 use core::fmt;
+use core::hint::cold_path;
 use core::marker::PhantomData;
 
 use super::{Agent, Storage, StorageMut};
@@ -44,29 +45,40 @@ impl<T> From<Var<T>> for Key {
 
 impl<T> Var<T> {
     /// For generated glue, which knows a variable's type and its likely place with no program at
-    /// hand. Other code uses [`Program::var`](crate::Program::var), which checks `T`.
+    /// hand. Other code uses [`Program::var`](crate::Program::var). If `T` is not the variable's
+    /// type, using the result is an error.
     pub const fn declared(name: &str, signature: &str, index: u32) -> Self {
         Self { key: Key { hash: variable_key(name, signature), index }, ty: PhantomData }
     }
+}
 
+impl<T: Data> Var<T> {
     #[inline(always)]
     fn find(self, code: &Code) -> Result<&Cell, Error> {
-        match code.blackboard.get(self.key.index as usize) {
-            Some(cell) if cell.key == self.key.hash => Ok(cell),
-            _ => search(code, self.key.hash),
+        let Key { hash, index } = self.key;
+        let fits = move |cell: &Cell| match T::TYPE {
+            Some(ty) => cell.shaped_key == hash.wrapping_add(ty.shape().into()),
+            None => cell.key == hash,
+        };
+        match code.blackboard.get(index as usize) {
+            Some(cell) if fits(cell) => Ok(cell),
+            _ => {
+                cold_path();
+                let cell = search(code, hash).ok_or_else(missing)?;
+                if fits(cell) { Ok(cell) } else { Err(unfit(code, cell)) }
+            }
         }
     }
 }
 
 #[cold]
-fn search(code: &Code, key: u64) -> Result<&Cell, Error> {
-    let missing = || {
-        Error::new(
-            ErrorKind::UnknownName,
-            "the agent's program has no variable of that name and type",
-        )
-    };
-    code.blackboard.iter().find(|cell| cell.key == key).ok_or_else(missing)
+fn search(code: &Code, key: u64) -> Option<&Cell> {
+    code.blackboard.iter().find(|cell| cell.key == key)
+}
+
+#[cold]
+fn missing() -> Error {
+    Error::new(ErrorKind::UnknownName, "the agent's program has no variable of that name and type")
 }
 
 impl<T> Clone for Var<T> {
@@ -124,8 +136,8 @@ impl<B, S: Storage<B>> Agent<B, S> {
         let agent = self.storage.view();
         let code = agent.program.code();
         let cell = var.find(code)?;
-        let ty = T::TYPE.unwrap_or(cell.ty);
-        Ok(T::load(agent.state.load(Place::new(cell.place.at, ty)), || ty, code.module()))
+        let place = Place::new(cell.place.at, T::TYPE.unwrap_or(cell.ty));
+        Ok(T::load(agent.state.load(place), || cell.ty, code.module()))
     }
 
     /// Every blackboard variable, in the order declared.
@@ -151,14 +163,12 @@ impl<B, S: StorageMut<B>> Agent<B, S> {
         let agent = self.storage.view_mut();
         let code = agent.program.code();
         let cell = var.find(code)?;
-        let ty = T::TYPE.unwrap_or(cell.ty);
-        let (place, value) = (
-            Place::new(cell.place.at, ty),
-            value.store(ty, code.module()).ok_or_else(|| unfit(code, cell))?,
-        );
+        let place = Place::new(cell.place.at, T::TYPE.unwrap_or(cell.ty));
+        let value =
+            value.store(T::narrow(cell.ty), code.module()).ok_or_else(|| unfit(code, cell))?;
         let old = agent.state.load(place);
         agent.state.store(place, value);
-        if cell.watch.sees(old, value) {
+        if cell.watch.sees(T::narrow(cell.ty).kind, old, value) {
             agent.state.set_time(WAKE, AWAKE);
         }
         Ok(())

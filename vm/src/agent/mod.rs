@@ -139,9 +139,7 @@ impl<B, S: StorageMut<B>> Agent<B, S> {
     where
         B: Dispatch<H>,
     {
-        let mut machine = Machine::at_rest(self.storage.view_mut(), host);
-        machine.halt_agent(Cause::Host);
-        machine.finish();
+        Machine::at_rest(self.storage.view_mut(), host, |machine| machine.halt_agent(Cause::Host));
     }
 
     /// Halts the agent, empties its slots, and makes it as good as new.

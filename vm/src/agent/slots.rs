@@ -131,9 +131,9 @@ impl<B, S: StorageMut<B>> Agent<B, S> {
     where
         B: Dispatch<H>,
     {
-        let mut machine = Machine::at_rest(self.storage.view_mut(), host);
-        machine.halt_guest(slot, Cause::Host);
-        machine.finish();
+        Machine::at_rest(self.storage.view_mut(), host, |machine| {
+            machine.halt_guest(slot, Cause::Host)
+        });
         let owner = self.storage.view_mut();
         owner.program.code().wake(owner.state);
         core::mem::replace(&mut owner.guests[slot], guest).map(|old| old.agent)

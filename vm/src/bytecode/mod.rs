@@ -3,6 +3,7 @@
 //! The compiler and the tools build and read these tables directly, so they are reachable as
 //! `bt_vm::internal`. They are not a stable API; the bytes are.
 
+mod comparison;
 pub(crate) mod envelope;
 mod expr;
 mod measure;
@@ -16,8 +17,9 @@ use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::fmt;
 
+pub use comparison::{Comparison, Domain, Orderings};
 use envelope::Envelope;
-pub use expr::{Comparison, Expr, ExprOp};
+pub use expr::{Expr, ExprOp};
 pub(crate) use measure::Cost;
 pub(crate) use module::enum_signature;
 pub use module::{
@@ -25,7 +27,7 @@ pub use module::{
     Operands, Parameter, Role, Scratch, Span, Tree, TreeId, Type, Variable, VariableId,
 };
 pub use node::{Abort, CooldownFrom, Head, Node, NodeOp, Step};
-pub use operator::Operator;
+pub use operator::{Operator, Registers};
 pub(crate) use verify::Summary;
 
 use crate::error::Error;

@@ -107,6 +107,22 @@ stored_struct! {
 }
 
 impl Type {
+    /// A number other than 0 that is equal for types that are, and for any two enums.
+    #[inline(always)]
+    pub const fn shape(self) -> u8 {
+        let kind = match self.kind {
+            Kind::Bool => 1,
+            Kind::Int => 2,
+            Kind::Float => 3,
+            Kind::Duration => 4,
+            Kind::String => 5,
+            Kind::Vec3 => 6,
+            Kind::Handle => 7,
+            Kind::Enum(_) => 8,
+        };
+        2 * kind + self.optional as u8
+    }
+
     /// What a variable holds when its declaration gives no value.
     pub const fn default_value(self) -> Raw {
         if self.optional { Raw::NONE } else { Raw::ZERO }

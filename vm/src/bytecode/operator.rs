@@ -7,8 +7,37 @@ use super::Kind;
 use super::wire::stored_enum;
 use crate::value::{Duration, Plain, Raw, Vec3};
 
+/// Where an operator finds its operands and leaves its result.
+pub trait Registers {
+    /// One of the operands, which is not `none`.
+    fn operand<T: Plain>(&self, index: usize) -> T;
+    /// Takes the result.
+    fn give<T: Plain>(&mut self, result: T);
+}
+
+/// The result takes the place of the first operand.
+impl Registers for [Raw; 3] {
+    fn operand<T: Plain>(&self, index: usize) -> T {
+        self[index].get()
+    }
+
+    fn give<T: Plain>(&mut self, result: T) {
+        self[0] = result.raw();
+    }
+}
+
+/// The first expression for a row whose result is marked `| none`, and else the second.
+macro_rules! if_partial {
+    (none, $partial:expr, $total:expr) => {
+        $partial
+    };
+    (, $partial:expr, $total:expr) => {
+        $total
+    };
+}
+
 macro_rules! operators {
-    ($($number:literal $name:ident $symbol:literal ($($operand:ident: $ty:ty),+) -> $result:ty = $body:expr;)*) => {
+    ($($number:literal $name:ident $symbol:literal ($($operand:ident: $ty:ty),+) -> $result:ty $(| $none:ident)? = $body:expr;)*) => {
         stored_enum! {
             /// A pure function of one to three values. It gives `none` if any of them is `none`.
             pub enum Operator {
@@ -35,22 +64,35 @@ macro_rules! operators {
                 match self { $(Self::$name => <$result>::KIND,)* }
             }
 
-            /// Computes it. Operands that it does not take must not be `none`.
-            #[inline]
-            pub fn apply(self, operands: [Raw; 3]) -> Raw {
-                if operands.iter().any(|operand| operand.is_none()) {
-                    return Raw::NONE;
-                }
+            /// Whether it can give `none` for operands that are not.
+            pub const fn is_partial(self) -> bool {
+                match self { $(Self::$name => if_partial!($($none)?, true, false),)* }
+            }
+
+            /// Computes it, and says whether there is a result.
+            #[inline(always)]
+            pub fn compute(self, registers: &mut impl Registers) -> bool {
                 match self {$(
                     Self::$name => {
-                        let [$($operand,)+ ..] = operands;
-                        $(let $operand: $ty = $operand.get();)+
-                        Option::<$result>::from($body).map_or(Raw::NONE, Plain::raw)
+                        let mut indices = 0..;
+                        $(let $operand: $ty = registers.operand(indices.next().unwrap_or_default());)+
+                        let result: Option<$result> = if_partial!($($none)?, $body, Some($body));
+                        let Some(result) = result else { return false };
+                        registers.give(result);
                     }
                 )*}
+                true
             }
         }
     };
+}
+
+impl Operator {
+    /// Computes it over values that may be `none`. Operands that it does not take must not be.
+    pub fn apply(self, mut operands: [Raw; 3]) -> Raw {
+        let has_operands = !operands.iter().any(|operand| operand.is_none());
+        if has_operands && self.compute(&mut operands) { operands[0] } else { Raw::NONE }
+    }
 }
 
 // Of two overloads that fit, the compiler takes the earlier, so `int` comes before `float`.
@@ -62,8 +104,8 @@ operators! {
     10 IntAdd "+" (a: i32, b: i32) -> i32 = a.saturating_add(b);
     11 IntSubtract "-" (a: i32, b: i32) -> i32 = a.saturating_sub(b);
     12 IntMultiply "*" (a: i32, b: i32) -> i32 = a.saturating_mul(b);
-    13 IntDivide "/" (a: i32, b: i32) -> i32 = (b != 0).then(|| a.saturating_div(b));
-    14 IntRemainder "%" (a: i32, b: i32) -> i32 = (b != 0).then(|| a.wrapping_rem(b));
+    13 IntDivide "/" (a: i32, b: i32) -> i32 | none = (b != 0).then(|| a.saturating_div(b));
+    14 IntRemainder "%" (a: i32, b: i32) -> i32 | none = (b != 0).then(|| a.wrapping_rem(b));
     15 IntNegate "-" (a: i32) -> i32 = a.saturating_neg();
     16 IntAbs "abs" (a: i32) -> i32 = a.saturating_abs();
     17 IntMin "min" (a: i32, b: i32) -> i32 = a.min(b);
@@ -111,22 +153,27 @@ operators! {
 }
 
 // `f32::min` and `f32::max` may give either zero for 0.0 and -0.0, which would vary by platform.
+#[inline]
 fn min(a: f32, b: f32) -> f32 {
     if b < a || a.is_nan() { b } else { a }
 }
 
+#[inline]
 fn max(a: f32, b: f32) -> f32 {
     if b > a || a.is_nan() { b } else { a }
 }
 
+#[inline]
 fn length(Vec3 { x, y, z }: Vec3) -> f32 {
     libm::sqrtf(x * x + y * y + z * z)
 }
 
+#[inline]
 fn nanos(duration: Duration) -> f64 {
     duration.as_nanos() as f64
 }
 
+#[inline]
 fn times(duration: Duration, factor: i32) -> Duration {
     Duration::from_nanos(duration.as_nanos().saturating_mul(i64::from(factor)))
 }

@@ -3,6 +3,7 @@
 #[cfg(feature = "rayon")]
 mod parallel;
 mod part;
+mod places;
 mod schedule;
 mod tick;
 
@@ -161,14 +162,15 @@ impl<B> Crowd<B> {
     }
 
     /// Lends an agent: to set its variables, raise its events, halt it or reset it.
-    #[inline]
+    #[inline(always)]
     pub fn get_mut(&mut self, id: AgentId) -> Result<AgentMut<'_, B>, Error> {
         let index = self.find(id)?;
         Ok(Agent::over(self.view_mut(index)))
     }
 
-    /// Lends every agent in turn, paused ones too. Ticking each one here, right after writing its
-    /// blackboard, is the quickest way to run agents that all get new values on every frame.
+    /// Lends every agent, paused ones too. A tick made here is outside the crowd's schedule, and
+    /// knows nothing of pauses and periods. To write each blackboard and tick in one pass, use
+    /// [`Part::for_each_including_sleepers`].
     #[inline]
     pub fn iter_mut(&mut self) -> impl Iterator<Item = AgentMut<'_, B>> {
         self.whole(0).into_agents()
@@ -194,6 +196,11 @@ impl<B> Crowd<B> {
     /// Lets a paused agent go on from where it was.
     pub fn resume(&mut self, id: AgentId) -> Result<(), Error> {
         self.reschedule(id, |member| member.life = Life::Active)
+    }
+
+    /// Whether an agent is [paused](Self::pause).
+    pub fn is_paused(&self, id: AgentId) -> Result<bool, Error> {
+        Ok(self.schedule.members[self.find(id)?].life == Life::Paused)
     }
 
     fn reschedule(&mut self, id: AgentId, change: impl FnOnce(&mut Member)) -> Result<(), Error> {
@@ -228,13 +235,13 @@ impl<B> Crowd<B> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn view_mut(&mut self, index: usize) -> Exclusive<'_, B> {
         let (size, slots) = (self.program.code().initial.len(), self.program.code().slots.len());
         let (state, guests) =
             (&mut self.states[index * size..][..size], &mut self.guests[index * slots..][..slots]);
         let Schedule { due, members, now, .. } = &mut self.schedule;
-        schedule::settle(&mut due[index], &members[index], state, *now);
+        due[index].catch_up(&mut members[index], state, *now);
         Exclusive { program: &self.program, state, guests, key: index as u64, path: 0 }
     }
 }

@@ -12,7 +12,8 @@ const LARGEST_JOB: usize = 512;
 
 impl<B: Send + Sync> Crowd<B> {
     /// Like [`tick`](Self::tick), on rayon's threads. Each agent's host is the item of `hosts` at
-    /// its index. `prepare` is called first for every agent, to write its blackboard.
+    /// its index. `prepare` is called first for every agent, to write its blackboard, and so also
+    /// for those that sleep. [`Part::par_tick`] leaves them untouched.
     ///
     /// It fails, and no time passes, if there are fewer hosts than the crowd has places.
     pub fn par_tick<H: Send>(
@@ -24,33 +25,57 @@ impl<B: Send + Sync> Crowd<B> {
     where
         B: Dispatch<H>,
     {
-        if hosts.len() < self.capacity() {
-            let message = format_args!(
-                "the crowd has {} places, but there are {} hosts",
-                self.capacity(),
-                hosts.len()
-            );
-            return Err(Error::new(ErrorKind::OutOfRange, message));
-        }
-        spread(self.advance(dt), hosts, &prepare);
+        check_hosts(self.capacity(), hosts.len())?;
+        spread(self.advance(dt), hosts, &|mut part, hosts| {
+            let first = part.indices().start;
+            part.iter_mut().for_each(|mut agent| {
+                prepare(&mut hosts[agent.key() as usize - first], &mut agent)
+            });
+            part.for_each_including_sleepers(|mut agent, dt| {
+                agent.tick(&mut hosts[agent.key() as usize - first], dt);
+            });
+        });
         Ok(())
     }
 }
 
-fn spread<B, H: Send>(
-    mut part: Part<'_, B>,
-    hosts: &mut [H],
-    prepare: &(impl Fn(&mut H, &mut AgentMut<'_, B>) + Sync),
-) where
-    B: Dispatch<H> + Send + Sync,
-{
-    let (first, count) = (part.indices().start, part.indices().len());
-    if count > LARGEST_JOB {
-        let (parts, hosts) = (part.split(count / 2), hosts.split_at_mut(count / 2));
-        rayon::join(|| spread(parts.0, hosts.0, prepare), || spread(parts.1, hosts.1, prepare));
-        return;
+impl<B: Send + Sync> Part<'_, B> {
+    /// Like [`tick`](Self::tick), on rayon's threads. Each agent's host is the item of `hosts` at
+    /// its index in the crowd. It fails, and the part is dropped, if there are too few.
+    pub fn par_tick<H: Send>(self, hosts: &mut [H]) -> Result<(), Error>
+    where
+        B: Dispatch<H>,
+    {
+        let indices = self.indices();
+        check_hosts(indices.end, hosts.len())?;
+        spread(self, &mut hosts[indices], &|part, hosts| {
+            let first = part.indices().start;
+            part.for_each(|mut agent, dt| {
+                _ = agent.tick(&mut hosts[agent.key() as usize - first], dt)
+            });
+        });
+        Ok(())
     }
-    part.iter_mut()
-        .for_each(|mut agent| prepare(&mut hosts[agent.key() as usize - first], &mut agent));
-    part.for_each(|mut agent, dt| _ = agent.tick(&mut hosts[agent.key() as usize - first], dt));
+}
+
+fn check_hosts(places: usize, hosts: usize) -> Result<(), Error> {
+    if hosts >= places {
+        return Ok(());
+    }
+    let message = format_args!("the crowd has {places} places, but there are {hosts} hosts");
+    Err(Error::new(ErrorKind::OutOfRange, message))
+}
+
+/// Splits a part, and the hosts of its places, into jobs.
+fn spread<B: Send + Sync, H: Send>(
+    part: Part<'_, B>,
+    hosts: &mut [H],
+    job: &(impl Fn(Part<'_, B>, &mut [H]) + Sync),
+) {
+    let count = part.indices().len();
+    if count <= LARGEST_JOB {
+        return job(part, hosts);
+    }
+    let (parts, hosts) = (part.split(count / 2), hosts.split_at_mut(count / 2));
+    rayon::join(|| spread(parts.0, hosts.0, job), || spread(parts.1, hosts.1, job));
 }

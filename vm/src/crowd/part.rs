@@ -4,9 +4,10 @@ use core::fmt;
 use core::ops::Range;
 
 use super::Crowd;
-use super::schedule::{self, EVERY_FRAME, IN_TURN, Life, Member};
+use super::places::{Batch, Frame, Places, Sleepers};
+use super::schedule::{Due, Life};
 use crate::agent::{Agent, AgentMut, Exclusive, Guest};
-use crate::block::{Block, CLOCK};
+use crate::block::{Block, CLOCK, HEADER};
 use crate::host::Dispatch;
 use crate::program::Program;
 use crate::value::Duration;
@@ -15,25 +16,23 @@ impl<B> Crowd<B> {
     #[inline]
     pub(super) fn whole(&mut self, dt: i64) -> Part<'_, B> {
         let Self { program, states, guests, schedule } = self;
-        let (due, members) = (&mut schedule.due[..], &mut schedule.members[..]);
-        Part {
-            program,
+        let places = Places {
             states,
-            guests,
-            due,
-            members,
+            due: &mut schedule.due,
+            members: &mut schedule.members,
+            size: program.code().initial.len(),
             first: 0,
-            now: schedule.now,
-            frame: schedule.frame,
-            dt,
-        }
+            frame: Frame { number: schedule.frame, now: schedule.now, dt },
+        };
+        Part { program, guests, places }
     }
 }
 
 /// A run of a crowd's agents that are yet to be ticked for this frame, from [`Crowd::advance`].
 ///
 /// Parts share nothing that changes, so any job system can tick them at the same time, and the
-/// results do not depend on how the crowd was split. One that is dropped misses the frame.
+/// results do not depend on how the crowd was split. The agents of one that is dropped get no tick,
+/// but the frame's time passes for them all the same.
 ///
 /// ```
 /// # use bt_vm::{Bindings, Crowd, Duration, Program};
@@ -51,20 +50,14 @@ impl<B> Crowd<B> {
 #[must_use = "time has passed, but no agent is ticked until the part is"]
 pub struct Part<'a, B> {
     program: &'a Program<B>,
-    states: &'a mut [u8],
     guests: &'a mut [Option<Guest<B>>],
-    due: &'a mut [i64],
-    members: &'a mut [Member],
-    first: usize,
-    now: i64,
-    frame: u64,
-    dt: i64,
+    places: Places<'a>,
 }
 
 impl<'a, B> Part<'a, B> {
     /// The indices of the agents in it.
     pub fn indices(&self) -> Range<usize> {
-        self.first..self.first + self.due.len()
+        self.places.first..self.places.first + self.places.due.len()
     }
 
     /// Splits it into parts of `size` places, and a last one that may be shorter.
@@ -72,41 +65,19 @@ impl<'a, B> Part<'a, B> {
         let mut rest = Some(self);
         core::iter::from_fn(move || {
             let (chunk, after) =
-                rest.take().filter(|rest| !rest.due.is_empty())?.split(size.max(1));
+                rest.take().filter(|rest| !rest.indices().is_empty())?.split(size.max(1));
             rest = Some(after);
             Some(chunk)
         })
     }
 
     pub(super) fn split(self, count: usize) -> (Self, Self) {
-        let Self { program, first, now, frame, dt, .. } = self;
-        let count = count.min(self.due.len());
-        let states = self.states.split_at_mut(count * program.code().initial.len());
+        let (program, count) = (self.program, count.min(self.indices().len()));
         let guests = self.guests.split_at_mut(count * program.code().slots.len());
-        let (due, members) = (self.due.split_at_mut(count), self.members.split_at_mut(count));
+        let places = self.places.split(count);
         (
-            Self {
-                program,
-                states: states.0,
-                guests: guests.0,
-                due: due.0,
-                members: members.0,
-                first,
-                now,
-                frame,
-                dt,
-            },
-            Self {
-                program,
-                states: states.1,
-                guests: guests.1,
-                due: due.1,
-                members: members.1,
-                first: first + count,
-                now,
-                frame,
-                dt,
-            },
+            Self { program, guests: guests.0, places: places.0 },
+            Self { program, guests: guests.1, places: places.1 },
         )
     }
 
@@ -122,39 +93,58 @@ impl<'a, B> Part<'a, B> {
     /// Lends each agent whose turn it is, and that is not asleep, with the time to tick it by. So a
     /// host can be made for each agent, and each result looked at.
     #[inline]
-    pub fn for_each(self, mut turn: impl FnMut(AgentMut<'_, B>, Duration)) {
-        let Self { program, states, guests, due, members, first, now, frame, dt } = self;
-        let code = program.code();
-        let (size, slots, sleeps) = (code.initial.len(), code.slots.len(), code.layout.can_sleep);
-        let mut next = 0;
-        while let Some(index) = first_due(due, next, now) {
-            next = index + 1;
-            let due = &mut due[index];
-            let (state, key) = (&mut states[index * size..][..size], (first + index) as u64);
-            let mut elapsed = dt;
-            if *due != EVERY_FRAME {
-                let member = &mut members[index];
-                // It has slept through every frame but this one.
-                schedule::settle(due, member, state, now - dt);
-                if *due == IN_TURN {
-                    if !frame.wrapping_add(key).is_multiple_of(member.period.into()) {
-                        continue;
-                    }
-                    elapsed = now.saturating_sub(core::mem::replace(&mut member.since, now));
-                    *due = if member.period == 1 { EVERY_FRAME } else { IN_TURN };
-                }
-            }
+    pub fn for_each(self, turn: impl FnMut(AgentMut<'_, B>, Duration)) {
+        self.take_turns(Sleepers::Leave, turn);
+    }
 
-            let guests = &mut guests[index * slots..][..slots];
-            turn(
-                Agent::over(Exclusive { program, state, guests, key, path: 0 }),
-                Duration::from_nanos(elapsed),
-            );
-            if sleeps && *due == EVERY_FRAME {
-                let sleep = code.sleeps_until(state) - state.time(CLOCK);
-                // Waking costs more than one look at the wake time, so the shortest sleeps are not booked.
-                if sleep > dt {
-                    (*due, members[index].since) = (now.saturating_add(sleep), now);
+    /// Lends each agent whose turn it is, even if it is asleep, with the time to tick it by. This is
+    /// the quickest way to run agents whose blackboards get new values before every tick.
+    ///
+    /// ```
+    /// # use bt_vm::{Bindings, Crowd, Duration, Program};
+    /// # let bytecode = bt_compiler::compile_source("var heat: int tree main { wait_until(heat > 9) }")?;
+    /// # let program = Program::new(&bytecode, Bindings::<()>::new())?;
+    /// # let (mut crowd, heat, heats) = (Crowd::new(&program), program.var("heat")?, [5, 20]);
+    /// # let ids = [crowd.spawn(0), crowd.spawn(1)];
+    /// crowd.advance(Duration::from_millis(16)).for_each_including_sleepers(|mut agent, dt| {
+    ///     agent.set(heat, heats[agent.key() as usize]).unwrap();
+    ///     agent.tick(&mut (), dt);
+    /// });
+    /// # assert_eq!(ids.map(|id| crowd.get(id).unwrap().is_running()), [true, false]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[inline]
+    pub fn for_each_including_sleepers(self, turn: impl FnMut(AgentMut<'_, B>, Duration)) {
+        self.take_turns(Sleepers::Lend, turn);
+    }
+
+    /// The schedule is consulted once for each batch, so the inner loop has little to do but tick.
+    #[inline(always)]
+    fn take_turns(self, sleepers: Sleepers, mut turn: impl FnMut(AgentMut<'_, B>, Duration)) {
+        let Self { program, guests, mut places } = self;
+        let (code, frame, first) = (program.code(), places.frame, places.first);
+        let (size, slots) = (places.size, code.slots.len());
+        assert!(size >= HEADER as usize, "checked here, so that no tick need check it");
+        let mut next = 0;
+        while let Some(Batch { start, count, dt, due: ticked }) = places.next_batch(next, sleepers)
+        {
+            next = start + count;
+            let (mut states, dt) =
+                (&mut places.states[start * size..], Duration::from_nanos(dt.max(0)));
+            let due = &mut places.due[..next];
+            for index in start..due.len() {
+                let (Some(state), due) = (states.split_off_mut(..size), &mut due[index]) else {
+                    return;
+                };
+                *due = ticked;
+                let guests =
+                    if slots == 0 { &mut [] } else { &mut guests[index * slots..][..slots] };
+                let agent =
+                    Exclusive { program, state, guests, key: (first + index) as u64, path: 0 };
+                turn(Agent::over(agent), dt);
+                if sleepers == Sleepers::Leave && code.layout.can_sleep {
+                    let sleep = code.sleeps_until(state) - state.time(CLOCK);
+                    frame.book_sleep(due, &mut places.members[index], sleep);
                 }
             }
         }
@@ -164,21 +154,20 @@ impl<'a, B> Part<'a, B> {
     /// write blackboards on the thread that then ticks the part.
     #[inline]
     pub fn iter_mut(&mut self) -> impl Iterator<Item = AgentMut<'_, B>> {
-        let Self { program, first, now, frame, dt, .. } = *self;
-        let Self { states, guests, due, members, .. } = self;
-        Part { program, states, guests, due, members, first, now, frame, dt }.into_agents()
+        Part { program: self.program, guests: self.guests, places: self.places.reborrow() }
+            .into_agents()
     }
 
     #[inline]
     pub(super) fn into_agents(self) -> impl Iterator<Item = AgentMut<'a, B>> {
-        let Self { program, states, mut guests, due, members, first, now, dt, .. } = self;
+        let Self { program, mut guests, places } = self;
+        let Places { states, due, members, size, first, frame } = places;
         let slots = program.code().slots.len();
-        let places =
-            states.chunks_exact_mut(program.code().initial.len()).zip(due.iter_mut().zip(members));
+        let places = states.chunks_exact_mut(size).zip(due.iter_mut().zip(members));
         places.enumerate().filter_map(move |(index, (state, (due, member)))| {
             let guests = guests.split_off_mut(..slots)?;
-            if *due > IN_TURN {
-                schedule::settle(due, member, state, now - dt);
+            if *due != Due::every_frame(frame.before()) {
+                due.catch_up(member, state, frame.before());
                 if member.life == Life::Free {
                     return None;
                 }
@@ -191,30 +180,6 @@ impl<'a, B> Part<'a, B> {
                 path: 0,
             }))
         })
-    }
-}
-
-/// The first place from `start` on whose time has come.
-#[inline(always)]
-fn first_due(due: &[i64], start: usize, now: i64) -> Option<usize> {
-    /// In a loop of its own, so that the interpreter does not crowd it out of registers.
-    #[inline(never)]
-    fn skip_sleepers(due: &[i64], now: i64) -> Option<usize> {
-        let (groups, rest) = due.as_chunks::<8>();
-        // Tests of signs, which take no branches, and which a processor can do several at a time.
-        let lead = |due: i64| due - now - 1;
-        let has_due = |group: &[i64; 8]| group.iter().fold(0, |any, &due| any | lead(due)) < 0;
-        let Some(found) = groups.iter().position(has_due) else {
-            return rest.iter().position(|&due| due <= now).map(|index| 8 * groups.len() + index);
-        };
-        let signs = groups[found].iter().rfold(0, |signs, &due| signs << 1 | u32::from(due <= now));
-        Some(8 * found + signs.trailing_zeros() as usize)
-    }
-
-    if *due.get(start)? <= now {
-        Some(start)
-    } else {
-        skip_sleepers(&due[start..], now).map(|index| start + index)
     }
 }
 

@@ -1,25 +1,59 @@
 //! When each agent of a crowd gets its next tick.
 //!
-//! A frame reads one number for each agent, `due`, and touches only those whose time has come. An
-//! agent that sleeps is not told of the time that passes: its clock catches up when it is next
-//! ticked or lent.
+//! A frame reads one number for each agent, its [`Due`], and touches only those whose time has come.
+//! An agent that is left alone is not told of the time that passes: its clock catches up when it is
+//! next ticked or lent.
 
 use alloc::vec::Vec;
+use core::mem;
 
 use crate::block::{Block, CLOCK};
 use crate::bytecode::wire::stored_enum;
 
-/// It was ticked on the last frame, and is ticked on the next. Its `since` means nothing.
-pub(super) const EVERY_FRAME: i64 = -2;
-/// It is owed the time from its `since`, and its period says on which frames it is ticked.
-pub(super) const IN_TURN: i64 = -1;
-/// It is free, paused, or asleep until the host wakes it. The crowd's time never gets this far.
-pub(super) const NEVER: i64 = i64::MAX;
+/// When a frame must look at a place. It is one of the values below, or else the crowd's time at
+/// which a sleeping agent wakes. So no frame need look at a place while this is later than now.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Due(pub i64);
+
+impl Due {
+    /// The agent's [`Member`] says on which frames it is ticked, and what time it is owed.
+    pub const IN_TURN: Self = Self(i64::MIN);
+    /// It is free, paused, or asleep until the host wakes it. The crowd's time never gets this far.
+    pub const NEVER: Self = Self(i64::MAX);
+
+    /// It is ticked on every frame, and its clock has been brought up to this time of the crowd's.
+    #[inline(always)]
+    pub const fn every_frame(since: i64) -> Self {
+        Self(!since)
+    }
+
+    /// For an active agent, the time that has passed by `now` without reaching its clock, though it
+    /// is not owed to its next tick.
+    #[inline(always)]
+    fn lag(self, member: &Member, now: i64) -> i64 {
+        match self {
+            Self::IN_TURN => member.slept,
+            Self(stamp @ ..0) => now - !stamp,
+            Self(_) => now - member.since,
+        }
+    }
+
+    /// Brings an active agent's clock up to date, and has its next turn look at it again.
+    #[inline(always)]
+    pub fn catch_up(&mut self, member: &mut Member, state: &mut [u8], now: i64) {
+        if *self != Self::every_frame(now) && member.life == Life::Active {
+            state.set_time(CLOCK, state.time(CLOCK).saturating_add(self.lag(member, now)));
+            match *self {
+                Self::IN_TURN => (member.slept, member.sleeps_for) = (0, 0),
+                _ => *self = Self::every_frame(now),
+            }
+        }
+    }
+}
 
 #[derive(Clone, Default)]
 pub(crate) struct Schedule {
-    /// One of the values above, or the crowd's time at which a sleeping agent wakes.
-    pub(super) due: Vec<i64>,
+    pub(super) due: Vec<Due>,
     pub members: Vec<Member>,
     /// Free places; the last is the next to be used.
     pub free: Vec<u32>,
@@ -28,18 +62,34 @@ pub(crate) struct Schedule {
     pub frame: u64,
     /// Where the next tick of only some agents begins.
     pub cursor: usize,
-    /// No agent is `EVERY_FRAME` or asleep, so a tick can leave any of them out.
+    /// Every active agent is [`Due::IN_TURN`], so a tick can leave any of them out.
     pub(super) is_all_in_turn: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Member {
-    /// The crowd's time at its last tick. While it is paused, and outside the schedule, the time
-    /// that it is owed instead.
+    /// The crowd's time at its last turn, unless its [`Due`] has that. While it is paused, and
+    /// outside the schedule, the time that it is owed instead.
     pub since: i64,
+    /// While it is [`Due::IN_TURN`]: for how long it sleeps after its last tick, and how much of that
+    /// has passed in turns that left it alone.
+    pub(super) sleeps_for: i64,
+    pub(super) slept: i64,
     pub generation: u32,
     pub period: u16,
     pub life: Life,
+}
+
+impl Member {
+    pub fn new(life: Life, generation: u32, period: u16, owed: i64) -> Self {
+        Self { since: owed, sleeps_for: 0, slept: 0, generation, period, life }
+    }
+
+    /// Gives the time since its last turn, and counts from `now`.
+    #[inline]
+    pub(super) fn take_turn(&mut self, now: i64) -> i64 {
+        now.saturating_sub(mem::replace(&mut self.since, now)).max(0)
+    }
 }
 
 stored_enum! {
@@ -48,15 +98,6 @@ stored_enum! {
         0 => Free,
         1 => Active,
         2 => Paused,
-    }
-}
-
-/// Brings a sleeping agent's clock up to `now`, and has the next frame look at it again.
-#[inline(always)]
-pub(super) fn settle(due: &mut i64, member: &Member, state: &mut [u8], now: i64) {
-    if *due > IN_TURN && member.life == Life::Active {
-        state.set_time(CLOCK, state.time(CLOCK).saturating_add(now - member.since));
-        *due = EVERY_FRAME;
     }
 }
 
@@ -70,50 +111,48 @@ impl Schedule {
     /// The place for a new agent.
     pub(super) fn admit(&mut self) -> usize {
         let index = self.free.pop().map_or_else(|| self.grow(), |index| index as usize);
-        self.put(index, Member { since: 0, period: 1, life: Life::Active, ..self.members[index] });
+        self.put(index, Member::new(Life::Active, self.members[index].generation, 1, 0));
         index
     }
 
     /// Adds a place, and room for it among the free ones.
     pub fn grow(&mut self) -> usize {
         self.reserve(1);
-        self.due.push(NEVER);
-        self.members.push(Member { since: 0, generation: 0, period: 1, life: Life::Free });
+        self.due.push(Due::NEVER);
+        self.members.push(Member::new(Life::Free, 0, 1, 0));
         self.members.len() - 1
     }
 
     pub(super) fn release(&mut self, index: usize) {
         let generation = self.members[index].generation.wrapping_add(1);
-        self.put(index, Member { since: 0, generation, period: 1, life: Life::Free });
+        self.put(index, Member::new(Life::Free, generation, 1, 0));
         self.free.push(index as u32);
     }
 
-    /// The time that has passed for a sleeping agent without reaching its clock.
+    /// The time that has passed for an agent without reaching its clock.
     pub(super) fn lag(&self, index: usize) -> i64 {
         let member = &self.members[index];
-        if self.due[index] > IN_TURN && member.life == Life::Active {
-            self.now - member.since
-        } else {
-            0
-        }
+        if member.life == Life::Active { self.due[index].lag(member, self.now) } else { 0 }
     }
 
     /// A member with the time that it is owed, apart from any lag, in `since`.
     pub fn settled(&self, index: usize) -> Member {
         let member = self.members[index];
         let owed = match (member.life, self.due[index]) {
-            (Life::Active, IN_TURN) => self.now.saturating_sub(member.since),
+            (Life::Active, Due::IN_TURN) => self.now.saturating_sub(member.since),
             (Life::Active, _) => 0,
             (Life::Free | Life::Paused, _) => member.since,
         };
-        Member { since: owed, ..member }
+        Member::new(member.life, member.generation, member.period, owed)
     }
 
-    /// The reverse of [`settled`](Self::settled).
+    /// The reverse of [`settled`](Self::settled), for an agent with no lag.
     pub fn put(&mut self, index: usize, member: Member) {
+        let is_plain = member.period == 1 && member.since == 0 && !self.is_all_in_turn;
         (self.due[index], self.members[index]) = match member.life {
-            Life::Active => (IN_TURN, Member { since: self.now - member.since, ..member }),
-            Life::Free | Life::Paused => (NEVER, member),
+            Life::Active if is_plain => (Due::every_frame(self.now), member),
+            Life::Active => (Due::IN_TURN, Member { since: self.now - member.since, ..member }),
+            Life::Free | Life::Paused => (Due::NEVER, member),
         };
     }
 

@@ -1,6 +1,6 @@
 //! A crowd's clock, and ticking it whole or a few agents at a time.
 
-use super::schedule::{IN_TURN, NEVER};
+use super::schedule::Due;
 use super::{Crowd, Part};
 use crate::agent::Agent;
 use crate::host::Dispatch;
@@ -23,10 +23,9 @@ impl<B> Crowd<B> {
         B: Dispatch<H>,
     {
         if !self.schedule.is_all_in_turn {
-            self.put_all_in_turn(self.schedule.now);
+            self.reschedule_all(self.schedule.now, true);
         }
         self.pass(dt.into());
-        self.schedule.is_all_in_turn = true;
 
         let (now, first) = (self.schedule.now, self.schedule.cursor);
         let mut remaining = most;
@@ -34,11 +33,10 @@ impl<B> Crowd<B> {
             if remaining == 0 {
                 break;
             }
-            if self.schedule.due[index] == IN_TURN {
-                let since = core::mem::replace(&mut self.schedule.members[index].since, now);
+            if self.schedule.due[index] == Due::IN_TURN {
+                let elapsed = self.schedule.members[index].take_turn(now);
                 (remaining, self.schedule.cursor) = (remaining - 1, index + 1);
-                Agent::over(self.view_mut(index))
-                    .tick(host, Duration::from_nanos(now.saturating_sub(since)));
+                Agent::over(self.view_mut(index)).tick(host, Duration::from_nanos(elapsed));
             }
         }
     }
@@ -46,29 +44,31 @@ impl<B> Crowd<B> {
     /// Lets `dt` pass, and gives the whole crowd as a part that is yet to be ticked.
     #[inline]
     pub fn advance(&mut self, dt: impl Into<Duration>) -> Part<'_, B> {
+        if self.schedule.is_all_in_turn {
+            self.reschedule_all(self.schedule.now, false);
+        }
         let dt = self.pass(dt.into());
-        self.schedule.is_all_in_turn = false;
         self.whole(dt)
     }
 
     fn pass(&mut self, dt: Duration) -> i64 {
-        let dt = dt.as_nanos().clamp(0, NEVER - 1);
-        if self.schedule.now >= NEVER - dt {
-            self.put_all_in_turn(0);
+        let dt = dt.as_nanos().clamp(0, Due::NEVER.0 - 1);
+        if self.schedule.now >= Due::NEVER.0 - dt {
+            self.reschedule_all(0, self.schedule.is_all_in_turn);
         }
         self.schedule.now += dt;
         self.schedule.frame = self.schedule.frame.wrapping_add(1);
         dt
     }
 
-    /// Makes each agent's time explicit, and goes on counting the crowd's from `now`.
+    /// Brings every clock up to date, and goes on counting the crowd's time from `now`.
     #[cold]
-    fn put_all_in_turn(&mut self, now: i64) {
+    fn reschedule_all(&mut self, now: i64, is_all_in_turn: bool) {
         for index in 0..self.capacity() {
             self.view_mut(index);
             self.schedule.members[index] = self.schedule.settled(index);
         }
-        self.schedule.now = now;
+        (self.schedule.now, self.schedule.is_all_in_turn) = (now, is_all_in_turn);
         (0..self.capacity())
             .for_each(|index| self.schedule.put(index, self.schedule.members[index]));
     }

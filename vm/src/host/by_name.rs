@@ -84,7 +84,7 @@ impl<H: ?Sized> Bindings<H> {
         let parameters = F::parameters();
         let count = parameters.len();
         let halt: Function<H, ()> = Arc::new(move |host, request| {
-            function.call(host, request, request.site().arguments.len() - count)
+            function.call(host, request, request.argument_count() - count)
         });
         self.entry(name).halt = Some((parameters, halt));
         self

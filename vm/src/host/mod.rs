@@ -4,16 +4,21 @@
 //! tools that learn of leaves at run time can implement themselves.
 
 mod by_name;
+mod call;
 mod leaf;
 mod leaf_fn;
+mod log;
 mod request;
 
 use alloc::string::String;
 
 pub use by_name::Bindings;
+pub use call::{Call, RunId};
 pub use leaf::Leaf;
 pub use leaf_fn::LeafFn;
-pub use request::{Answer, Call, Log, Request, RunId};
+pub use log::Log;
+pub(crate) use request::Phase;
+pub use request::{Answer, Request};
 
 use crate::observe::Observation;
 use crate::value::Status;

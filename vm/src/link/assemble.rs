@@ -6,7 +6,7 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
-use super::op::{Op, Pc, Run};
+use super::op::{Op, Pc};
 use crate::bytecode::NodeId;
 
 /// Most labels are aliases, so they are kept small and the instructions lie apart.
@@ -17,12 +17,24 @@ enum Label {
     Instruction(u32),
 }
 
+/// An instruction that has no position yet.
 #[derive(Clone, Copy)]
-pub(super) struct Instruction {
+pub(super) struct Draft {
     pub op: Op,
     /// Where it falls through to, if it can.
     pub next: Option<Pc>,
     pub origin: NodeId,
+    /// Where a tick must begin in order to skip to this instruction, if not here.
+    pub restart: Option<Pc>,
+    /// It is a test that is expected to fail.
+    pub usually_jumps: bool,
+}
+
+impl Draft {
+    /// One that never falls through.
+    pub fn last(op: Op, origin: NodeId) -> Self {
+        Self { op, next: None, origin, restart: None, usually_jumps: false }
+    }
 }
 
 /// One target of a `Switch` or `Search`.
@@ -35,7 +47,7 @@ pub(crate) struct Case {
 #[derive(Default)]
 pub(super) struct Graph {
     labels: Vec<Label>,
-    pub instructions: Vec<Instruction>,
+    pub instructions: Vec<Draft>,
     pub cases: Vec<Case>,
 }
 
@@ -50,20 +62,20 @@ impl Graph {
         (0..self.labels.len() as u32).map(Pc)
     }
 
-    pub fn add(&mut self, instruction: Instruction) -> Pc {
+    pub fn add(&mut self, instruction: Draft) -> Pc {
         let label = self.label();
         self.define(label, instruction);
         label
     }
 
     /// Gives a label an instruction of its own, in place of whatever it stood for.
-    pub fn define(&mut self, label: Pc, instruction: Instruction) {
+    pub fn define(&mut self, label: Pc, instruction: Draft) {
         self.labels[label.index()] = Label::Instruction(self.instructions.len() as u32);
         self.instructions.push(instruction);
     }
 
     /// The instruction of a label that is no alias and no exit.
-    pub fn instruction(&self, label: Pc) -> Option<Instruction> {
+    pub fn instruction(&self, label: Pc) -> Option<Draft> {
         match self.labels.get(label.index())? {
             Label::Instruction(index) => Some(self.instructions[*index as usize]),
             Label::Unbound | Label::Alias(_) => None,
@@ -88,12 +100,6 @@ impl Graph {
         end
     }
 
-    /// The instruction that a label comes to, unless that is an exit.
-    pub fn op_at(&mut self, label: Pc) -> Option<Op> {
-        let label = self.resolve(label);
-        self.instruction(label).map(|instruction| instruction.op)
-    }
-
     /// Gives each point an instruction of its own, other than the entry: a resume word must say
     /// which node is running.
     pub fn separate(&mut self, entry: Pc, points: impl Iterator<Item = (Pc, NodeId)>) {
@@ -101,8 +107,8 @@ impl Graph {
         let entry = self.resolve(entry);
         for (point, origin) in points {
             let to = self.resolve(point);
-            if to.is_exit() || to == entry || core::mem::replace(&mut taken[to.index()], true) {
-                self.define(point, Instruction { op: Op::Jump { to }, next: None, origin });
+            if to.is_special() || to == entry || core::mem::replace(&mut taken[to.index()], true) {
+                self.define(point, Draft::last(Op::Jump { to }, origin));
                 taken[point.index()] = true;
             }
         }
@@ -111,36 +117,32 @@ impl Graph {
     /// Places what can be reached from the roots, of which the first is the entry.
     pub fn assemble(mut self, roots: impl Iterator<Item = Pc>, root: NodeId) -> Assembly {
         let mut placed = vec![None; self.labels.len()];
-        let count = self.instructions.len();
-        // Room for the jumps too, so that neither is copied as it grows.
-        let (mut ops, mut origins) =
-            (Vec::with_capacity(count + count / 2), Vec::with_capacity(count + count / 2));
+        let mut code: Vec<Placed> = Vec::with_capacity(self.instructions.len());
+        let jump = |to: Pc, origin: NodeId| Placed { op: Op::Jump { to }, origin, restart: to };
         let mut waiting = Vec::new();
 
         for start in roots {
-            if ops.is_empty() && self.resolve(start).is_exit() {
-                ops.push(Op::Jump { to: start });
-                origins.push(root);
+            if code.is_empty() && self.resolve(start).is_special() {
+                code.push(jump(start, root));
             }
             waiting.push(start);
             while let Some(label) = waiting.pop() {
                 let first_found = waiting.len();
                 let mut label = self.resolve(label);
                 while let Some(None) = placed.get(label.index())
-                    && let Some(Instruction { mut op, next, origin }) = self.instruction(label)
+                    && let Some(draft) = self.instruction(label)
                 {
-                    placed[label.index()] = Some(Pc(ops.len() as u32));
-                    ops.push(op);
-                    origins.push(origin);
-                    waiting.extend(op.targets().map(|target| *target));
+                    placed[label.index()] = Some(Pc(code.len() as u32));
+                    let Draft { mut op, next, origin, restart, .. } = self.oriented(draft, &placed);
+                    code.push(Placed { op, origin, restart: restart.unwrap_or(label) });
+                    waiting.extend(op.targets().map(|target| *target).chain(restart));
                     if let Op::Switch { cases, .. } | Op::Search { cases, .. } = op {
                         waiting.extend(self.cases[cases.range()].iter().map(|case| case.target));
                     }
                     let Some(next) = next else { break };
                     label = self.resolve(next);
-                    if label.is_exit() || placed[label.index()].is_some() {
-                        ops.push(Op::Jump { to: label });
-                        origins.push(origin);
+                    if label.is_special() || placed[label.index()].is_some() {
+                        code.push(jump(label, origin));
                     }
                 }
                 // Taking targets in the order found keeps the code close to tree order.
@@ -150,32 +152,41 @@ impl Graph {
 
         let positions = self.labels().map(|label| {
             let label = self.resolve(label);
-            if label.is_exit() { label } else { placed[label.index()].unwrap_or(Pc::FAILURE) }
+            if label.is_special() { label } else { placed[label.index()].unwrap_or(Pc::FAILURE) }
         });
         let positions = Positions(positions.collect());
-        for target in ops
-            .iter_mut()
-            .flat_map(Op::targets)
-            .chain(self.cases.iter_mut().map(|case| &mut case.target))
-        {
+        let in_code = code.iter_mut().flat_map(|each| each.op.targets().chain([&mut each.restart]));
+        for target in in_code.chain(self.cases.iter_mut().map(|case| &mut case.target)) {
             *target = positions.of(*target);
         }
-        ops.shrink_to_fit();
-        origins.shrink_to_fit();
-        Assembly { ops, origins, cases: self.cases, positions }
+        Assembly { code, cases: self.cases, positions }
+    }
+
+    /// Turns a test round if its usual way can then fall through, or else needs no `Jump`.
+    fn oriented(&mut self, draft: Draft, placed: &[Option<Pc>]) -> Draft {
+        let Some((next, (op, target))) =
+            draft.next.and_then(|next| Some((next, draft.op.opposite(next)?)))
+        else {
+            return draft;
+        };
+        let usual = self.resolve(if draft.usually_jumps { target } else { next });
+        let can_follow = placed.get(usual.index()) == Some(&None);
+        if can_follow == draft.usually_jumps {
+            Draft { op, next: Some(target), ..draft }
+        } else {
+            draft
+        }
     }
 }
 
-impl Run {
-    #[inline]
-    pub fn range(self) -> core::ops::Range<usize> {
-        self.start as usize..self.start as usize + self.count as usize
-    }
+pub(super) struct Placed {
+    pub op: Op,
+    pub origin: NodeId,
+    pub restart: Pc,
 }
 
 pub(super) struct Assembly {
-    pub ops: Vec<Op>,
-    pub origins: Vec<NodeId>,
+    pub code: Vec<Placed>,
     pub cases: Vec<Case>,
     pub positions: Positions,
 }

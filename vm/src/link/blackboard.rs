@@ -4,12 +4,12 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use super::facts::{Facts, PerNode};
-use super::fuse::{Fused, fuse};
 use super::layout::Layout;
-use super::op::WordRange;
-use super::screen::{FLOAT_FLIP, float, ordered};
+use super::range::{WordRange, float_rank};
 use crate::block::Place;
-use crate::bytecode::{Abort, ExprId, ExprOp, Module, NodeId, NodeOp, Type};
+use crate::bytecode::{
+    Abort, Comparison, Domain, Expr, ExprId, ExprOp, Kind, Module, NodeId, NodeOp, Type, VariableId,
+};
 use crate::hash::Hash;
 use crate::value::Raw;
 
@@ -19,12 +19,15 @@ pub(crate) struct Cell {
     /// Its name and type, by which a [`Var`](crate::Var) knows it in any program.
     pub key: u64,
     pub ty: Type,
+    /// The sum of `key` and the type's [shape](Type::shape), so that one comparison checks both.
+    pub shaped_key: u64,
     pub place: Place,
     pub watch: Watch,
 }
 
 /// Which changes to a variable must wake an agent.
 #[derive(Clone, Copy, Debug)]
+#[repr(u8)]
 pub(crate) enum Watch {
     Never,
     /// Guards only compare it with constants, and see nothing of a change that crosses none.
@@ -32,39 +35,37 @@ pub(crate) enum Watch {
     Always,
 }
 
-/// The least word above each threshold. Spare entries are `i32::MIN`, which nothing is below.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Thresholds {
-    words: [i32; 8],
-    /// As in a [`Screen`](super::Screen).
-    flip: u32,
-}
+/// The least word, or the least [rank](float_rank) of a float, above each threshold. Spare entries
+/// are `i32::MIN`, which nothing is below.
+type Thresholds = [i32; 8];
 
 impl Watch {
     /// Also sees the word enter or leave a range.
-    fn with(self, range: WordRange, flip: u32) -> Self {
+    fn with(self, range: WordRange) -> Self {
         let mut words = match self {
             Self::Never => [i32::MIN; 8],
-            Self::Thresholds(thresholds) => thresholds.words,
+            Self::Thresholds(words) => words,
             Self::Always => return self,
         };
-        for edge in [range.low, range.low.wrapping_add(range.span).wrapping_add(1)] {
+        for edge in [range.low, range.end()] {
             match words.iter_mut().find(|word| [edge as i32, i32::MIN].contains(word)) {
                 Some(word) => *word = edge as i32,
                 None if edge as i32 == i32::MIN => {}
                 None => return Self::Always,
             }
         }
-        Self::Thresholds(Thresholds { words, flip })
+        Self::Thresholds(words)
     }
 
     #[inline(always)]
-    pub fn sees(&self, old: Raw, new: Raw) -> bool {
+    pub fn sees(&self, kind: Kind, old: Raw, new: Raw) -> bool {
         match self {
-            _ if old == new => false,
             Self::Never => false,
-            Self::Thresholds(Thresholds { words, flip }) => {
-                let [old, new] = [old, new].map(|value| ordered(value.low as u32, *flip) as i32);
+            _ if old == new => false,
+            Self::Thresholds(words) => {
+                let rank =
+                    |bits: u32| if kind == Kind::Float { float_rank(bits) } else { bits } as i32;
+                let (old, new) = (rank(old.low as u32), rank(new.low as u32));
                 words.iter().fold(false, |any, &word| any | ((old < word) != (new < word)))
             }
             Self::Always => true,
@@ -99,14 +100,8 @@ pub(super) fn cells(
             continue;
         }
         let operands = &module[expr.operands];
-        let compared = operands.iter().find_map(|&operand| module.variable(operand));
-        let range = match fuse(module, layout, ExprId::new(index)) {
-            Some(Fused::Word(range)) => Some((range, 0)),
-            Some(Fused::Float(range)) => Some((float(range).range, FLOAT_FLIP)),
-            Some(Fused::Flag { .. }) | None => None,
-        };
-        if let (Some(variable), Some((range, flip))) = (compared, range) {
-            watches[variable.index()] = watches[variable.index()].with(range, flip);
+        if let Some((variable, range)) = threshold(module, expr) {
+            watches[variable.index()] = watches[variable.index()].with(range);
         } else if let ExprOp::Variable(variable) = expr.op {
             watches[variable.index()] = Watch::Always;
         } else {
@@ -114,13 +109,25 @@ pub(super) fn cells(
         }
     }
 
-    let cells = module.blackboard().map(|(id, variable, _)| Cell {
-        key: variable_key(&variable.name, &module.type_signature(variable.ty)),
-        ty: variable.ty,
-        place: layout.variables[id.index()],
-        watch: watches[id.index()],
+    let cells = module.blackboard().map(|(id, variable, _)| {
+        let (ty, place, watch) = (variable.ty, layout.variables[id.index()], watches[id.index()]);
+        let key = variable_key(&variable.name, &module.type_signature(ty));
+        Cell { key, ty, shaped_key: key.wrapping_add(ty.shape().into()), place, watch }
     });
     cells.collect()
+}
+
+/// For the comparison of a plain variable with a constant: the values for which it holds.
+fn threshold(module: &Module, expr: &Expr) -> Option<(VariableId, WordRange)> {
+    let (ExprOp::Compare(comparison), &[left, right]) = (expr.op, &module[expr.operands]) else {
+        return None;
+    };
+    let oriented = |variable: ExprId, comparison: Comparison, constant: ExprId| {
+        let variable = module.variable(variable).filter(|&id| !module[id].ty.optional)?;
+        let domain = Domain::of(module[variable].ty.kind);
+        Some((variable, WordRange::of(domain, comparison, module.constant(constant)?)?))
+    };
+    oriented(left, comparison, right).or_else(|| oriented(right, comparison.mirrored(), left))
 }
 
 /// Running actions and slots read their arguments again too, but no tick skips them.

@@ -1,139 +1,126 @@
-//! Resolves expressions and the arguments of calls to places in an agent's bytes.
+//! The tables that say, for each call of a leaf, where its arguments are.
 
-use alloc::boxed::Box;
 use alloc::vec::Vec;
 
-use super::layout::{Layout, Purpose};
-use super::op::{Callee, SiteId};
-use crate::block::Place;
-use crate::bytecode::{
-    Comparison, ExprId, ExprOp, Kind, LeafId, Module, NodeId, Operator, Role, Type,
-};
+use super::op::{Callee, Slice};
+use crate::block::{Block, Offset, Width};
+use crate::bytecode::{Kind, LeafId, NodeId, Role, Type};
+use crate::limits::Limit;
+use crate::memory::{Address, Memory, ZERO};
 use crate::value::Raw;
 
-/// An expression, ready to evaluate. It has the same id as in the bytecode.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Term {
-    Constant(Raw),
-    Load(Place),
-    Now,
-    Unary(Operator, ExprId),
-    Binary(Operator, [ExprId; 2]),
-    Ternary(Operator, [ExprId; 3]),
-    Compare(Comparison, Kind, [ExprId; 2]),
-    /// `||` if the flag is true, else `&&`: the value of the left that decides the whole.
-    ShortCircuit(bool, [ExprId; 2]),
-    Random(Kind, [ExprId; 2]),
-    Condition(SiteId),
-    Query(SiteId),
+/// The number of a leaf that the host does not have.
+pub(crate) const UNBOUND: u32 = u32::MAX;
+
+pub(crate) const MOST_ARGUMENTS: usize = Limit::Parameters.most() as usize;
+
+#[derive(Debug, Default)]
+pub(crate) struct Calls {
+    pub sites: Vec<Site>,
+    /// Those of each site, and the values of each `log`. [`MOST_ARGUMENTS`] spare ones follow.
+    pub arguments: Vec<Argument>,
 }
 
 /// A place where a leaf is called.
 #[derive(Debug)]
 pub(crate) struct Site {
     pub leaf: LeafId,
-    /// What the host's binding calls the leaf; for a slot, which of the program's slots it is.
-    pub number: u32,
     /// The root, for a call inside an expression.
     pub node: NodeId,
     /// The parameters, then the scratch variables.
-    pub arguments: Box<[Argument]>,
-    /// Where they begin among the constants, if they all are: they can be lent to the host as they are.
-    pub constants: Option<u32>,
+    pub arguments: Slice,
+    /// Whether the leaf can change one of the caller's variables.
+    pub has_ref: bool,
+    /// What a query gives.
+    pub result: Option<Type>,
+}
+
+/// Where a value is to be read.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Operand {
+    pub at: Address,
+    /// The flag that says whether it has a value. It is a constant unless that can vary.
+    pub presence: Address,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Argument {
-    pub source: Source,
+    pub operand: Operand,
     pub ty: Type,
+    pub access: Access,
+    /// Where what the leaf leaves in it is stored, unless it is passed by value.
+    pub home: Offset,
+    /// The [stamp](Self::stamp) that a store must have, or 0 if it is passed by value.
+    pub stores: u32,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Source {
-    Expr(ExprId),
-    /// Read when a `finally` was entered.
-    Claimed(Place),
-    /// A variable that the leaf may change.
-    Ref(Place),
-    /// Like `Ref`, and given this value at each start.
-    Scratch(Place, Raw),
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Access {
+    Value,
+    Ref,
+    Scratch,
 }
 
-/// Collects the call sites of a program.
-pub(super) struct Sites<'a> {
-    pub module: &'a Module,
-    pub layout: &'a Layout,
-    /// Each leaf's number.
-    pub numbers: &'a [u32],
-    pub sites: Vec<Site>,
-    pub constants: Vec<Raw>,
-}
-
-impl Sites<'_> {
-    pub fn add(&mut self, node: NodeId, leaf: LeafId, operands: &[ExprId]) -> SiteId {
-        let Self { module, layout, .. } = *self;
-        let parameters = module[leaf].parameters.iter().zip(operands).enumerate();
-        let parameters = parameters.map(|(index, (parameter, &operand))| {
-            let source = match module.variable(operand).filter(|_| parameter.by_ref) {
-                Some(variable) => Source::Ref(layout.variables[variable.index()]),
-                None => layout
-                    .find(node, Purpose::Claimed(index))
-                    .map_or(Source::Expr(operand), Source::Claimed),
-            };
-            Argument { source, ty: parameter.ty }
-        });
-        let scratch = module[leaf].scratch.iter().enumerate().map(|(index, scratch)| Argument {
-            source: Source::Scratch(layout.field(node, Purpose::Scratch(index)), scratch.initial),
-            ty: scratch.ty,
-        });
-        let arguments: Box<[Argument]> = parameters.chain(scratch).collect();
-
-        let constant = |argument: &Argument| match argument.source {
-            Source::Expr(expr) => {
-                module.constant(expr).filter(|&value| module.admits(argument.ty, value))
-            }
-            _ => None,
-        };
-        let values: Option<Vec<Raw>> = arguments.iter().map(constant).collect();
-        let constants = values.as_ref().map(|_| self.constants.len() as u32);
-        self.constants.extend(values.into_iter().flatten());
-        self.sites.push(Site {
-            leaf,
-            number: self.numbers[leaf.index()],
-            node,
-            arguments,
-            constants,
-        });
-        self.sites.len() as SiteId - 1
+impl Argument {
+    pub fn by_value(operand: Operand, ty: Type) -> Self {
+        Self { operand, ty, access: Access::Value, home: 0, stores: 0 }
     }
 
-    /// The quick form of a call, if it has one.
-    pub fn callee(&self, site: SiteId) -> Option<Callee> {
-        let Site { number, constants, .. } = self.sites[site as usize];
-        Some(Callee { site, number, constants: constants? })
+    /// The same, as the argument at `index` of a leaf that may change it.
+    pub fn stored_at(self, home: Offset, access: Access, index: usize) -> Self {
+        Self { home, access, stores: Self::stamp(index, self.ty), ..self }
     }
 
-    pub fn terms(&mut self, root: NodeId) -> Vec<Term> {
-        let module = self.module;
-        let terms = module.exprs.iter().map(|expr| match (expr.op, &module[expr.operands]) {
-            (ExprOp::Constant(value), _) => Term::Constant(value),
-            (ExprOp::Variable(variable), _) => Term::Load(self.layout.variables[variable.index()]),
-            (ExprOp::Now, _) => Term::Now,
-            (ExprOp::Apply(operator), &[a]) => Term::Unary(operator, a),
-            (ExprOp::Apply(operator), &[a, b]) => Term::Binary(operator, [a, b]),
-            (ExprOp::Apply(operator), all) => Term::Ternary(operator, [all[0], all[1], all[2]]),
-            (ExprOp::Compare(comparison), both) => {
-                Term::Compare(comparison, module[both[0]].kind, [both[0], both[1]])
-            }
-            (ExprOp::And | ExprOp::Or, both) => {
-                Term::ShortCircuit(expr.op == ExprOp::Or, [both[0], both[1]])
-            }
-            (ExprOp::Random, both) => Term::Random(expr.kind, [both[0], both[1]]),
-            (ExprOp::Ask(leaf), operands) => match module[leaf].role {
-                Role::Condition => Term::Condition(self.add(root, leaf, operands)),
-                _ => Term::Query(self.add(root, leaf, operands)),
-            },
-        });
-        terms.collect()
+    /// A position and a type in one number, so that one comparison checks a store. An index past a
+    /// call's own arguments leads to a later call's, which has another stamp.
+    #[inline(always)]
+    pub fn stamp(index: usize, ty: Type) -> u32 {
+        (index.min(0xff) as u32) << 8 | u32::from(ty.shape())
+    }
+
+    /// Its value, if that is of type `ty`. A plain type is taken to have one.
+    #[inline(always)]
+    pub fn read(&self, memory: &Memory<'_>, ty: Type) -> Raw {
+        match ty.optional && !memory.flag(self.operand.presence) {
+            true => Raw::NONE,
+            false => memory.read(self.operand.at, Width::of(ty.kind)),
+        }
+    }
+}
+
+impl Calls {
+    #[inline]
+    pub fn site(&self, callee: Callee) -> &Site {
+        &self.sites[callee.site as usize]
+    }
+
+    #[inline]
+    pub fn arguments_of(&self, callee: Callee) -> &[Argument] {
+        &self.arguments[self.site(callee).arguments.range()]
+    }
+
+    pub(super) fn add_arguments(&mut self, arguments: impl Iterator<Item = Argument>) -> Slice {
+        let start = self.arguments.len() as u32;
+        self.arguments.extend(arguments);
+        Slice { start, count: self.arguments.len() as u32 - start }
+    }
+
+    pub(super) fn pad(&mut self) {
+        let spare = Argument::by_value(Operand { at: ZERO, presence: ZERO }, Kind::Bool.plain());
+        self.add_arguments(core::iter::repeat_n(spare, MOST_ARGUMENTS));
+    }
+
+    pub(super) fn add_site(
+        &mut self,
+        (node, leaf, number): (NodeId, LeafId, u32),
+        role: Role,
+        arguments: impl Iterator<Item = Argument>,
+    ) -> Callee {
+        let arguments = self.add_arguments(arguments);
+        let has_ref =
+            self.arguments[arguments.range()].iter().any(|each| each.access == Access::Ref);
+        let result = if let Role::Query(result) = role { Some(result) } else { None };
+        self.sites.push(Site { leaf, node, arguments, has_ref, result });
+        Callee { site: self.sites.len() as u32 - 1, number, arguments: arguments.start }
     }
 }

@@ -4,7 +4,8 @@ use alloc::vec;
 use alloc::vec::Vec;
 use core::ops::{Index, IndexMut};
 
-use crate::bytecode::{Head, Module, NodeId, NodeOp, Role};
+use super::calls::UNBOUND;
+use crate::bytecode::{ExprOp, Head, Module, NodeId, NodeOp, Role};
 
 /// A value for each node of one tree.
 #[derive(Debug)]
@@ -135,5 +136,37 @@ pub(super) fn has_duty(op: NodeOp) -> bool {
         NodeOp::When(abort) => abort.halts_body(),
         NodeOp::On(_) | NodeOp::Timeout | NodeOp::Service(_) => true,
         _ => false,
+    }
+}
+
+/// What the linker needs to know about an expression.
+#[derive(Clone, Copy)]
+pub(super) struct Traits {
+    pub may_be_none: bool,
+    pub asks_host: bool,
+}
+
+impl Traits {
+    pub fn of_all(module: &Module, numbers: &[u32]) -> Vec<Self> {
+        let mut all: Vec<Self> = Vec::with_capacity(module.exprs.len());
+        for expr in &module.exprs {
+            let operands = module[expr.operands].iter().map(|operand| all[operand.index()]);
+            let lacks_operand = operands.clone().any(|operand| operand.may_be_none);
+            let may_be_none = match expr.op {
+                ExprOp::Constant(value) => value.is_none(),
+                ExprOp::Variable(variable) => module[variable].ty.optional,
+                ExprOp::Now | ExprOp::Compare(_) => false,
+                ExprOp::Apply(operator) => lacks_operand || operator.is_partial(),
+                ExprOp::And | ExprOp::Or | ExprOp::Random => lacks_operand,
+                // A host may answer any query with `none`, whatever its type.
+                ExprOp::Ask(leaf) => {
+                    module[leaf].role != Role::Condition || numbers[leaf.index()] == UNBOUND
+                }
+            };
+            let asks_host =
+                matches!(expr.op, ExprOp::Ask(_)) || operands.clone().any(|each| each.asks_host);
+            all.push(Self { may_be_none, asks_host });
+        }
+        all
     }
 }

@@ -1,4 +1,4 @@
-//! Lists the gates on head paths, so that testing a child's triggers is one walk of a flat array.
+//! Lists the gates on head paths, in the order in which a selector tests and notes them.
 //!
 //! The gates that head paths connect lie together in tree order. Those of any child, or of any
 //! number of leading children, are therefore one run, which every selector above shares: the table
@@ -7,17 +7,13 @@
 use alloc::vec::Vec;
 
 use super::facts::{Facts, PerNode};
-use super::fuse::{Fused, fuse};
-use super::layout::Layout;
-use super::op::GateId;
-use crate::block::Offset;
-use crate::bytecode::{Bytecode, ExprId, Head, NodeId, NodeOp};
+use super::op::{GateId, Triggers};
+use crate::bytecode::{Bytecode, Head, NodeId, NodeOp};
 
 /// Ancestors come before their descendants, so whether one of the nodes named here lies inside a
 /// selector is a comparison of ids. `NodeId(0)`, a root, stands for no node.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Gate {
-    pub test: GateTest,
     /// The first gate that is not below this one.
     pub end: GateId,
     pub node: NodeId,
@@ -32,35 +28,11 @@ pub(crate) struct Gate {
     pub through: Triggers,
 }
 
-impl Gate {
-    /// The triggers of the path that ends at, or just before, this gate, as a selector sees it.
-    pub fn triggers(&self, selector: NodeId) -> Triggers {
-        if self.scope > selector { self.above } else { self.through }
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Triggers {
-    pub when: NodeId,
-    pub on: NodeId,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum GateTest {
-    Fused(Fused),
-    Expr(ExprId),
-    Cool { timer: Offset },
-    Event { raised: Offset, taken: Offset },
-    Below { count: Offset, limit: ExprId },
-}
-
 /// Gives the table, and each node's first gate.
 pub(super) fn list(
     bytecode: &Bytecode,
     root: NodeId,
     facts: &PerNode<Facts>,
-    layout: &Layout,
-    optimize: bool,
 ) -> (Vec<Gate>, PerNode<GateId>) {
     let module = bytecode.module();
     let mut first = PerNode::<GateId>::new(module, root);
@@ -78,7 +50,6 @@ pub(super) fn list(
         }
         if op.is_gate() {
             let gate = Gate {
-                test: test(bytecode, layout, node, optimize),
                 end: first[node] + facts[node].gates,
                 node,
                 scope: bytecode.innermost_scope(node).unwrap_or_default(),
@@ -103,18 +74,4 @@ pub(super) fn list(
     }
     gates.sort_by_key(|&(id, _)| id);
     (gates.into_iter().map(|(_, gate)| gate).collect(), first)
-}
-
-fn test(bytecode: &Bytecode, layout: &Layout, node: NodeId, optimize: bool) -> GateTest {
-    let module = bytecode.module();
-    let lasting = layout.frames[node].lasting;
-    let operand = || module.operands_of(node)[0];
-    match module[node].op {
-        NodeOp::On(event) => GateTest::Event { raised: layout.raised(event), taken: lasting },
-        NodeOp::Limit => GateTest::Below { count: lasting, limit: operand() },
-        NodeOp::Cooldown(..) => GateTest::Cool { timer: lasting },
-        _ => fuse(module, layout, operand())
-            .filter(|_| optimize)
-            .map_or(GateTest::Expr(operand()), GateTest::Fused),
-    }
 }

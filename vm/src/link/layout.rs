@@ -97,16 +97,11 @@ pub(crate) enum Purpose {
     Successes,
     /// How many have failed.
     Failures,
-    /// The child of a utility selector that was running when it ranked them.
+    /// The index of the child of a utility selector that was running when it ranked them.
     Favourite,
-    /// The same child, until it is resumed or halted.
-    Incumbent,
     /// The resume word of the running child of a node with a duty.
     Inner,
 }
-
-/// A utility selector's seat is a key and then a flag: whether the child is left out.
-pub(crate) const EXCLUDED: u32 = WORD;
 
 impl Layout {
     pub fn new(
@@ -173,6 +168,19 @@ impl Layout {
         self.fields(node).last().map_or(start, |field| field.place.at + field.place.size())..end
     }
 
+    /// The words that follow a utility selector's keys, with a flag for each child: whether it
+    /// has failed while it was able.
+    pub fn exclusions(&self, selector: NodeId) -> Range<Offset> {
+        let Range { start, end } = self.tail(selector);
+        // Each word of flags goes with up to four words of keys.
+        end - (end - start).div_ceil(WORD * (WORD + 1)) * WORD..end
+    }
+
+    pub fn excluded(&self, selector: NodeId, child: NodeId) -> Offset {
+        let index = (self.frames[child].seat - self.tail(selector).start) / WORD;
+        self.exclusions(selector).start + index
+    }
+
     pub fn raised(&self, event: EventId) -> Offset {
         self.events.start + 1 + event.0
     }
@@ -235,6 +243,9 @@ impl Layout {
                 gates_before += facts[child].gates;
             }
             next.take(noted_gates.div_ceil(u32::BITS) * WORD);
+            if op == NodeOp::UtilitySelector {
+                next.take((module.children(node).count() as u32).next_multiple_of(WORD));
+            }
 
             let children = module.children(node).map(|child| sizes[child]);
             sizes[node] =
@@ -339,7 +350,6 @@ fn declare_fields(module: &Module, node: NodeId, add: &mut impl FnMut(Purpose, T
         }
         NodeOp::UtilitySelector => {
             add(Purpose::Favourite, COUNT);
-            add(Purpose::Incumbent, COUNT);
         }
         _ => {}
     }
@@ -388,7 +398,6 @@ pub(super) fn sole_point(module: &Module, mut node: NodeId) -> Option<NodeId> {
 fn seat_size(parent: NodeOp, of_parent: &Facts, of_child: &Facts) -> u32 {
     match parent {
         NodeOp::Parallel(_) | NodeOp::Race => WORD,
-        NodeOp::UtilitySelector => EXCLUDED + 1,
         _ if parent.is_ranked() => WORD,
         _ if parent.is_reactive() && !of_parent.is_guard && of_child.runs => WORD,
         _ => 0,

@@ -2,21 +2,142 @@
 
 use alloc::format;
 use alloc::string::{String, ToString};
+use alloc::vec::Vec;
 
-use super::{Below, Callee, Code, Length, Op, Pc, SiteId};
-use crate::bytecode::NodeId;
-use crate::value::Duration;
+use super::range::{WordRange, float_rank};
+use super::{Below, Callee, Code, Keys, Op, Pc, Slice};
+use crate::block::{Block, Width};
+use crate::bytecode::{Comparison, Domain, Kind, NodeId, Orderings};
+use crate::memory::{Address, CONSTANTS, TEMPORARIES};
 
-/// `[n]` is an offset in the agent's bytes, `@n` a node, and `%n` an expression.
+/// `[n]` is an offset in the agent's bytes, `tn` one among the temporaries, and `@n` a node.
 pub(crate) fn listing(code: &Code) -> impl Iterator<Item = (NodeId, String)> {
-    code.ops.iter().enumerate().map(|(pc, op)| {
+    code.instructions.iter().enumerate().map(|(pc, instruction)| {
         let resumes = match code.points[pc].map(|point| point.below) {
             Some(Below::Nothing) => "  ; resume point",
             Some(Below::Child(_) | Below::Threads) => "  ; duty",
             None => "",
         };
-        (code.origins[pc], format!("{}{resumes}", describe(code, *op)))
+        (code.origins[pc], format!("{}{resumes}", describe(code, instruction.op)))
     })
+}
+
+fn describe(code: &Code, mut op: Op) -> String {
+    const ELSE: &[&str] = &[" else"];
+    const RESULTS: &[&str] = &["", ", else", ", running"];
+    let call = |callee: Callee| {
+        let site = code.calls.site(callee);
+        format!("{}({})", code.module()[site.leaf].name, arguments(code, site.arguments))
+    };
+    let all = |addresses: &[Address], kinds: &[Kind]| {
+        let values = addresses.iter().zip(kinds).map(|(&at, &kind)| value(code, at, kind));
+        values.collect::<Vec<_>>().join(", ")
+    };
+    let not = |expect: bool| if expect { "" } else { "not " };
+    let keys = |Keys { at, count }: Keys| format!("[{at}] x{count}");
+
+    let (text, exits): (String, &[&str]) = match op {
+        Op::Jump { .. } => ("jump".into(), &[""]),
+        Op::Suspend { word, .. } => (format!("suspend [{word}]"), &[" at", ", then"]),
+        Op::Thread { word, .. } => (format!("thread [{word}]"), &[", finished"]),
+        Op::Halt { below, .. } => (format!("halt below @{}", below.0), &[]),
+        Op::HaltThreads { first, .. } => (format!("halt_threads from @{}", first.0), &[]),
+
+        Op::TestWord { at, range, .. } => {
+            (format!("test_word {} {}", place(at), within(range, |word| word as i32)), ELSE)
+        }
+        Op::TestFloat { at, range, .. } => {
+            let range = within(range, |rank| f32::from_bits(float_rank(rank)));
+            (format!("test_float {} {range}", place(at)), ELSE)
+        }
+        Op::TestFlag { expect, at, .. } => {
+            (format!("test_flag {}{}", not(expect), place(at)), ELSE)
+        }
+        Op::Compare { domain, orderings, operands, .. } => {
+            (format!("compare {} {}", symbol(orderings), all(&operands, &[kind(domain); 2])), ELSE)
+        }
+        Op::Switch { at, cases, .. } => {
+            (format!("switch {} over {} cases", place(at), cases.count), ELSE)
+        }
+        Op::Search { at, cases, .. } => {
+            (format!("search {} over {} cases", place(at), cases.count), ELSE)
+        }
+
+        Op::Put { into, value, .. } => (format!("put {} = {value:#x}", place(into.at)), &[""]),
+        Op::Copy { width, into, from } => {
+            let kind = match width {
+                Width::Byte => Kind::Bool,
+                Width::Word => Kind::Int,
+                Width::Long => Kind::Handle,
+                Width::Vector => Kind::Vec3,
+            };
+            (format!("copy {} = {}", place(into.at), value(code, from, kind)), &[])
+        }
+        Op::Clear { at, length } => (format!("clear [{at}] x{length}"), &[]),
+        Op::Apply { operator, into, operands, .. } => (
+            format!(
+                "apply {} = {operator:?}({})",
+                place(into.at),
+                all(&operands, operator.operands())
+            ),
+            if operator.is_partial() { &[", none"] } else { &[] },
+        ),
+        Op::Linear { into, of, slope, intercept, times } => {
+            let [of, times] = [of, times].map(|at| value(code, at, Kind::Float));
+            (format!("linear {} = ({of} * {slope} + {intercept}) * {times}", place(into.at)), &[])
+        }
+        Op::Now { into } => (format!("now {}", place(into.at)), &[]),
+        Op::Random { domain, into, ends, .. } => (
+            format!("random {} = between({})", place(into.at), all(&ends, &[kind(domain); 2])),
+            &[],
+        ),
+
+        Op::Act { is_start: true, callee, .. } => (format!("start {}", call(callee)), RESULTS),
+        Op::Act { is_start: false, callee, .. } => (format!("tick {}", call(callee)), RESULTS),
+        Op::Abandon { callee } => (format!("abandon {}", call(callee)), &[]),
+        Op::Ask { expect, callee, .. } => (format!("ask {}{}", not(expect), call(callee)), ELSE),
+        Op::Query { callee, into, .. } => {
+            (format!("query {} = {}", place(into.at), call(callee)), &[", none"])
+        }
+        Op::Slot { callee, .. } => (format!("slot {}", call(callee)), RESULTS),
+        Op::Log { arguments: values, .. } => (format!("log {}", arguments(code, values)), &[]),
+        Op::Observe { passage, node } => (format!("observe @{} {passage:?}", node.0), &[]),
+        Op::Tell(finding) => (format!("tell {finding:?}"), &[]),
+
+        Op::SetTimer { at, length } => {
+            (format!("set_timer [{at}] for {}", value(code, length, Kind::Duration)), &[])
+        }
+        Op::TestTimer { expect, at, .. } => {
+            (format!("test_timer [{at}] {}expired", not(expect)), ELSE)
+        }
+        Op::Wake => ("wake".into(), &[]),
+
+        Op::MarkFresh { node } => (format!("mark_fresh @{}", node.0), &[]),
+        Op::IsFresh { node, .. } => (format!("is_fresh @{}", node.0), ELSE),
+        Op::MarkIdle { node } => (format!("mark_idle @{}", node.0), &[]),
+        Op::IsIdle { node, .. } => (format!("is_idle @{}", node.0), ELSE),
+
+        Op::TakeHighest { keys: of, into, .. } => {
+            (format!("take_highest {} = {}", place(into), keys(of)), &[", unless running"])
+        }
+        Op::TakeDrawn { keys: of, into, .. } => {
+            (format!("take_drawn {} = {}", place(into), keys(of)), &[])
+        }
+
+        Op::Scan(scan) => (
+            format!("scan for @{} until gate {}", scan.selector.0, scan.until),
+            if scan.opened == scan.done { &["", ", from"] } else { &["", ", from", ", opened"] },
+        ),
+        Op::InScope { scope, .. } => (format!("in_scope @{}", scope.0), ELSE),
+        Op::NoteOpen { gate, .. } => (format!("note_open gate {gate}"), &[]),
+        Op::NoteClosed { gate, next } => (format!("note_closed gates {gate}..{next}"), &[]),
+        Op::ClearBits { bits } => {
+            (format!("clear_bits [{}].{} x{}", bits.start / 8, bits.start % 8, bits.count), &[])
+        }
+    };
+    op.targets()
+        .zip(exits)
+        .fold(text, |text, (pc, exit)| format!("{text}{exit} -> {}", target(*pc)))
 }
 
 fn target(pc: Pc) -> String {
@@ -24,96 +145,65 @@ fn target(pc: Pc) -> String {
         Pc::SUCCESS => "success".into(),
         Pc::FAILURE => "failure".into(),
         Pc::RUNNING => "running".into(),
-        Pc(index) => index.to_string(),
+        Pc(index) => pc.as_resume().map_or(index.to_string(), |word| format!("resume [{word}]")),
     }
 }
 
-fn describe(code: &Code, mut op: Op) -> String {
-    let leaf = |site: SiteId| &code.module()[code.sites[site as usize].leaf].name;
-    let (text, exits): (String, &[&str]) = match op {
-        Op::Jump { .. } => ("jump".into(), &[""]),
-        Op::Suspend { word, .. } => (format!("suspend [{word}]"), &[" at", ", then"]),
-        Op::Resume { word } => (format!("resume [{word}]"), &[]),
-        Op::Thread { word, .. } => (format!("thread [{word}]"), &[", finished"]),
-        Op::Release { word } => (format!("release [{word}]"), &[]),
-        Op::AnyRunning { words, count, .. } => {
-            (format!("any_running [{words}] x{count}"), &[" else"])
+fn place(at: Address) -> String {
+    match at {
+        ..TEMPORARIES => format!("[{at}]"),
+        TEMPORARIES..CONSTANTS => format!("t{}", at - TEMPORARIES),
+        CONSTANTS.. => format!("c{}", at - CONSTANTS),
+    }
+}
+
+/// A constant as its value, and anything else as its place.
+fn value(code: &Code, at: Address, kind: Kind) -> String {
+    let Some(at) = at.checked_sub(CONSTANTS) else { return place(at) };
+    let raw = code.constants.read(at, Width::of(kind));
+    match kind {
+        Kind::String => format!("{:?}", code.module().string(raw)),
+        _ => code.module().value(kind, raw).to_string(),
+    }
+}
+
+fn arguments(code: &Code, arguments: Slice) -> String {
+    let values = code.calls.arguments[arguments.range()].iter().map(|argument| {
+        match argument.operand.presence {
+            crate::memory::ZERO => "none".into(),
+            _ => value(code, argument.operand.at, argument.ty.kind),
         }
-        Op::Halt { child, .. } => (format!("halt @{}", child.0), &[]),
-        Op::HaltThreads { first, .. } => (format!("halt_threads from @{}", first.0), &[]),
-        Op::TestWord { range, .. } => {
-            let (low, high) = (range.low as i32, range.low.wrapping_add(range.span) as i32);
-            (format!("test_word [{}] in {low}..={high}", range.at), &[" else"])
-        }
-        Op::TestWordAndResume { range, word, otherwise } => {
-            return format!(
-                "{}, resume [{word}]",
-                describe(code, Op::TestWord { range, otherwise })
-            );
-        }
-        Op::Tested { passes, .. } => (format!("tested {passes}"), &[]),
-        Op::Put { at, value } => (format!("put [{at}] = {value:#x}"), &[]),
-        Op::Screen { .. } => ("screen the triggers".into(), &[" else"]),
-        Op::TestFloat { range, .. } => {
-            (format!("test_float [{}] in {}..={}", range.at, range.low, range.high), &[" else"])
-        }
-        Op::TestFlag { expect, at, .. } => (format!("test_flag [{at}] is {expect}"), &[" else"]),
-        Op::Test { expr, .. } => (format!("test %{}", expr.0), &[" else", ", none"]),
-        Op::TestGate { gate, .. } => (format!("test_gate {gate}"), &[" else"]),
-        Op::Switch { at, cases, .. } => {
-            (format!("switch [{at}] over {} cases", cases.count), &[" else"])
-        }
-        Op::Search { at, cases, .. } => {
-            (format!("search [{at}] over {} cases", cases.count), &[" else"])
-        }
-        Op::TakeEvent { raised, .. } => (format!("take_event [{raised}]"), &[" else"]),
-        Op::Start { site, .. } | Op::StartDirect { callee: Callee { site, .. }, .. } => {
-            (format!("start {}", leaf(site)), &[" else", ", running"])
-        }
-        Op::Tick { site, .. } | Op::TickDirect { callee: Callee { site, .. }, .. } => {
-            (format!("tick {}", leaf(site)), &[" else", ", running"])
-        }
-        Op::Slot { site, .. } => (format!("slot {}", leaf(site)), &[" else", ", running"]),
-        Op::Ask { site, .. } | Op::AskDirect { callee: Callee { site, .. }, .. } => {
-            (format!("ask {}", leaf(site)), &[" else"])
-        }
-        Op::Step { node } => (format!("step @{}", node.0), &[]),
-        Op::Log { node } => (format!("log @{}", node.0), &[]),
-        Op::Observe { passage, node } => (format!("observe @{} {passage:?}", node.0), &[]),
-        Op::Assign { place, value, .. } => {
-            (format!("assign [{}] = %{}", place.at, value.0), &[" else"])
-        }
-        Op::Hold { place, value, .. } => {
-            (format!("hold [{}] = %{}", place.at, value.0), &[" else"])
-        }
-        Op::Store { at, value } => (format!("store [{at}] = {value:#x}"), &[]),
-        Op::Clear { at, length } => (format!("clear [{at}] x{length}"), &[]),
-        Op::Add { at, amount } => (format!("add [{at}] {amount:+}"), &[]),
-        Op::Count { at, amount, goal, .. } => {
-            (format!("count [{at}] {amount:+} to {goal}"), &[", reached"])
-        }
-        Op::SetTimer { at, length: Length::Held(held) } => {
-            (format!("set_timer [{at}] for [{held}]"), &[])
-        }
-        Op::SetTimer { at, length: Length::Fixed(nanos) } => (
-            format!("set_timer [{at}] for {}", Duration::from_nanos(i64::from_le_bytes(nanos))),
-            &[],
-        ),
-        Op::CopyTimer { from, to } => (format!("copy_timer [{to}] = [{from}]"), &[]),
-        Op::Expired { at, .. } => (format!("expired [{at}]"), &[" else"]),
-        Op::ExpiredElseResume { at, word } => (format!("expired [{at}] else resume [{word}]"), &[]),
-        Op::Poll => ("poll".into(), &[]),
-        Op::MarkFresh { node } => (format!("mark_fresh @{}", node.0), &[]),
-        Op::IsFresh { node, .. } => (format!("is_fresh @{}", node.0), &[" else"]),
-        Op::MarkIdle { node } => (format!("mark_idle @{}", node.0), &[]),
-        Op::IsIdle { node, .. } => (format!("is_idle @{}", node.0), &[" else"]),
-        Op::Note { from, to, .. } => (format!("note gates {from}..{to}"), &[]),
-        Op::Watch { running, .. } => (format!("watch the triggers before @{}", running.0), &[]),
-        Op::Rank { node, .. } => (format!("rank @{}", node.0), &[]),
-        Op::Choose { node, .. } => (format!("choose @{}", node.0), &[" else"]),
-        Op::Exclude { child } => (format!("exclude @{}", child.0), &[]),
+    });
+    values.collect::<Vec<_>>().join(", ")
+}
+
+/// A range that wraps around is shown as the one that it leaves out.
+fn within<T: core::fmt::Debug>(range: WordRange, show: impl Fn(u32) -> T) -> String {
+    let ends = |range: WordRange| (range.low, range.end().wrapping_sub(1));
+    let wraps = ends(range).0 as i32 > ends(range).1 as i32;
+    let outside = range.complement().filter(|_| wraps);
+    let (low, high) = ends(outside.unwrap_or(range));
+    format!("{}in {:?}..={:?}", if outside.is_some() { "not " } else { "" }, show(low), show(high))
+}
+
+fn symbol(orderings: Orderings) -> String {
+    use Comparison::{Equal, Greater, GreaterOrEqual, Less, LessOrEqual, NotEqual};
+    let spelling = |wanted: Orderings| {
+        let all = [Equal, NotEqual, Less, LessOrEqual, Greater, GreaterOrEqual];
+        all.into_iter().find(|each| each.orderings() == wanted).map(Comparison::symbol)
     };
-    op.targets()
-        .zip(exits)
-        .fold(text, |text, (pc, exit)| format!("{text}{exit} -> {}", target(*pc)))
+    spelling(orderings).map_or_else(
+        || format!("not {}", spelling(orderings.complement()).unwrap_or_default()),
+        Into::into,
+    )
+}
+
+fn kind(domain: Domain) -> Kind {
+    match domain {
+        Domain::Bool => Kind::Bool,
+        Domain::Int => Kind::Int,
+        Domain::Float => Kind::Float,
+        Domain::Long => Kind::Duration,
+        Domain::Vector => Kind::Vec3,
+    }
 }

@@ -1,20 +1,21 @@
 //! Turns one tree of verified bytecode into threaded code, in time linear in its size.
 //!
 //! ```text
-//! facts ▸ layout ▸ gates, calls ▸ emit ▸ shortcut, switch ▸ assemble
+//! facts ▸ layout ▸ gates ▸ emit ▸ shortcut, switch ▸ assemble
 //! ```
 
 mod assemble;
 mod blackboard;
 mod calls;
+mod constants;
+mod effect;
 mod emit;
 mod facts;
-mod fuse;
 mod gates;
 mod layout;
 mod listing;
 mod op;
-mod screen;
+mod range;
 mod shortcut;
 mod switch;
 
@@ -24,22 +25,20 @@ use alloc::vec::Vec;
 
 use assemble::{Assembly, Case};
 pub(crate) use blackboard::{Cell, variable_key};
-pub(crate) use calls::{Site, Source, Term};
+pub(crate) use calls::{Access, Argument, Calls, MOST_ARGUMENTS, UNBOUND};
+pub(crate) use effect::Effect;
 pub(crate) use facts::{Facts, PerNode};
-pub(crate) use fuse::Fused;
-pub(crate) use gates::{Gate, GateTest};
-pub(crate) use layout::{EXCLUDED, Field, Layout, Purpose, Word};
+pub(crate) use gates::Gate;
+pub(crate) use layout::{Field, Layout, Purpose, Word};
 pub(crate) use listing::listing;
-pub(crate) use op::{Callee, FloatRange, GateId, Length, Notes, Op, Pc, Run, SiteId, WordRange};
-pub(crate) use screen::{Group, Screen};
+pub(crate) use op::{Callee, Finding, GateId, Instruction, Keys, Op, Pc, Scan, Slice, Triggers};
+pub(crate) use range::float_rank;
 
-use crate::block::{Block, Offset, Place};
-use crate::bytecode::{Bytecode, ExprId, LeafId, Module, NodeId, Role};
+use crate::block::Block;
+use crate::bytecode::{Bytecode, LeafId, Module, NodeId, Role};
 use crate::error::Error;
 use crate::hash::Hash;
 use crate::limits::OverLimit;
-use crate::program::UNBOUND;
-use crate::value::Raw;
 
 /// How to link a [`Program`](crate::Program).
 ///
@@ -95,15 +94,16 @@ pub(crate) struct Code {
     #[cfg(feature = "probe")]
     pub tap: Option<crate::probe::Tap>,
 
-    pub ops: Vec<Op>,
+    pub instructions: Vec<Instruction>,
     pub cases: Vec<Case>,
-    pub terms: Vec<Term>,
-    pub sites: Vec<Site>,
-    /// The arguments of the calls that have only constants.
-    pub constants: Vec<Raw>,
+    pub calls: Calls,
+    pub constants: Vec<u8>,
+    /// How many bytes of temporaries it needs.
+    pub temporaries: u32,
     pub gates: Vec<Gate>,
-    pub screens: Vec<Group>,
 
+    /// For each instruction, where a tick begins that skips to it.
+    pub restarts: Vec<Pc>,
     /// For each instruction, the node that it came from.
     pub origins: Vec<NodeId>,
     /// For each instruction, what it means to find it in a resume word.
@@ -149,7 +149,6 @@ pub(crate) struct Route {
     /// The one point below it, if its body's word is [implied](Word::Implied).
     pub implied_point: Option<Pc>,
     pub cleanup: Cleanup,
-    pub step: Option<LinkedStep>,
 }
 
 /// What a node does when halted, once its children have been.
@@ -157,20 +156,12 @@ pub(crate) struct Route {
 pub(crate) enum Cleanup {
     #[default]
     Nothing,
-    Action(SiteId),
-    Slot(SiteId),
-    Step,
-    Cooldown {
-        timer: Offset,
-        length: Length,
-    },
-}
-
-/// The step of a `service` or `finally`.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum LinkedStep {
-    Call(SiteId),
-    Assign(Place, ExprId),
+    /// It halts its action.
+    Action(Callee),
+    /// It halts the agent in this slot.
+    Slot(u32),
+    /// It runs this code to an exit, unless it had not yet entered its body.
+    Routine(Pc),
 }
 
 impl Bytecode {
@@ -183,7 +174,8 @@ impl Bytecode {
 }
 
 impl Code {
-    /// `numbers` holds what the host calls each leaf.
+    /// `numbers` holds what the host calls each leaf. Halting passes over those that are
+    /// [`UNBOUND`], and code that has any must never be ticked.
     pub fn link(
         bytecode: &Bytecode,
         root: NodeId,
@@ -193,19 +185,26 @@ impl Code {
         let module = bytecode.module();
         let facts = facts::gather(module, root, options.optimize);
         let layout = Layout::new(bytecode, root, &facts, options)?;
-        let (gates, first_gates) = gates::list(bytecode, root, &facts, &layout, options.optimize);
-        let mut sites = calls::Sites {
-            module,
-            layout: &layout,
+        let (gates, first_gates) = gates::list(bytecode, root, &facts);
+        let input = emit::Input {
+            bytecode,
+            root,
             numbers,
-            sites: Vec::new(),
-            constants: Vec::new(),
+            facts: &facts,
+            layout: &layout,
+            gates: &gates,
+            first_gates: &first_gates,
+            options,
         };
-        let terms = sites.terms(root);
-
-        let emit::Output { mut graph, sites, mut routes, points: labelled, screens, shortcuts } =
-            emit::emit(bytecode, root, &facts, (&gates, &first_gates), &terms, sites, options);
-        let calls::Sites { sites, constants, .. } = sites;
+        let emit::Output {
+            mut graph,
+            calls,
+            constants,
+            temporaries,
+            mut routes,
+            points: labelled,
+            shortcuts,
+        } = emit::emit(input);
         if options.optimize {
             for (shortcut, sole) in shortcuts {
                 // A fork with threads may have shortcuts of its own, and so more points than one.
@@ -219,24 +218,35 @@ impl Code {
                 );
             }
             switch::build_tables(&mut graph);
-            shortcut::fuse_guards(&mut graph);
         }
         let entry = routes[root].entry;
         graph.separate(entry, labelled.iter().map(|&(label, point)| (label, point.node)));
         let roots = core::iter::once(entry).chain(labelled.iter().map(|&(label, _)| label));
         let roots = roots.chain(module.subtree(root).map(|node| routes[node].entry));
-        let Assembly { ops, origins, cases, positions } = graph.assemble(roots, root);
+        let routines = module.subtree(root).filter_map(|node| match routes[node].cleanup {
+            Cleanup::Routine(routine) => Some(routine),
+            Cleanup::Nothing | Cleanup::Action(_) | Cleanup::Slot(_) => None,
+        });
+        let Assembly { code, cases, positions } = graph.assemble(roots.chain(routines), root);
 
-        let mut points = vec![None; ops.len()];
+        let mut points = vec![None; code.len()];
         for (label, point) in labelled {
             points[positions.of(label).index()] = Some(point);
         }
         for node in module.subtree(root) {
-            let Route { entry, own_point, parent_point, implied_point, .. } = &mut routes[node];
-            for label in
-                [Some(entry), own_point.as_mut(), parent_point.as_mut(), implied_point.as_mut()]
-                    .into_iter()
-                    .flatten()
+            let Route { entry, own_point, parent_point, implied_point, cleanup } =
+                &mut routes[node];
+            let routine =
+                if let Cleanup::Routine(routine) = cleanup { Some(routine) } else { None };
+            for label in [
+                Some(entry),
+                routine,
+                own_point.as_mut(),
+                parent_point.as_mut(),
+                implied_point.as_mut(),
+            ]
+            .into_iter()
+            .flatten()
             {
                 *label = positions.of(*label);
             }
@@ -253,14 +263,17 @@ impl Code {
             is_observed: options.observe,
             #[cfg(feature = "probe")]
             tap: None,
-            ops,
+            instructions: code
+                .iter()
+                .map(|each| Instruction { op: each.op, effect: Effect::of(&each.op, &calls) })
+                .collect(),
             cases,
-            terms,
-            sites,
-            constants,
+            calls,
+            constants: constants.bytes,
+            temporaries,
             gates,
-            screens,
-            origins,
+            restarts: code.iter().map(|each| each.restart).collect(),
+            origins: code.iter().map(|each| each.origin).collect(),
             points,
             blackboard: blackboard::cells(module, root, &facts, &layout),
             event_keys: module.events.iter().map(|name| Hash::of(name.as_bytes())).collect(),
@@ -271,23 +284,6 @@ impl Code {
             slots: leaves.filter(|&leaf| module[leaf].role == Role::Slot).collect(),
             initial,
         })
-    }
-
-    /// Makes halting pass over the leaves that could not be bound. Such code must never be ticked.
-    pub fn skip_unbound_leaves(&mut self) {
-        let is_unbound = |site: SiteId| self.sites[site as usize].number == UNBOUND;
-        for term in &mut self.terms {
-            if matches!(*term, Term::Condition(site) | Term::Query(site) if is_unbound(site)) {
-                *term = Term::Constant(Raw::NONE);
-            }
-        }
-        for node in self.bytecode.module().subtree(self.root) {
-            let route = &mut self.routes[node];
-            if matches!((route.cleanup, route.step), (Cleanup::Action(site), _) | (_, Some(LinkedStep::Call(site))) if is_unbound(site))
-            {
-                route.cleanup = Cleanup::Nothing;
-            }
-        }
     }
 
     #[inline]

@@ -1,14 +1,18 @@
 //! The instructions of linked code. They are never stored, so they are free to change.
 //!
-//! An instruction goes on to the next one unless its comment says where else. A test names only
-//! the target for one outcome, which keeps it a branch that the processor can predict.
+//! An instruction goes on to the next one unless its comment says where else. A test goes on if it
+//! passes, and else to `otherwise`. No operand is ever `none`: the linker tests for that first,
+//! and only where it can happen.
 
-use crate::block::{Offset, Place};
-use crate::bytecode::{ExprId, NodeId};
+use super::effect::{Effect, Target};
+use super::range::WordRange;
+use crate::block::{Offset, Width};
+use crate::bytecode::{Domain, ExprId, NodeId, Operator, Orderings};
+use crate::memory::Address;
 use crate::observe::{Cause, Passage};
 
-/// A position in linked code; while linking, a label for one. Values past the end of the code end
-/// the tick, so the bounds check on fetching an instruction is also the test for leaving the loop.
+/// A position in linked code; while linking, a label for one. The special values lie past the end of
+/// the code, so the bounds check on fetching an instruction is also the test for them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Pc(pub u32);
 
@@ -21,13 +25,30 @@ impl Pc {
     pub const FAILURE: Self = Self(u32::MAX - 1);
     /// Ends the tick.
     pub const RUNNING: Self = Self(u32::MAX);
+    const RESUME: u32 = 1 << 30;
     const PENDING: u32 = 1 << 31;
+
+    /// Stands for the point that a resume word holds. Going there is going one frame up the stack.
+    pub const fn resume(word: Offset) -> Self {
+        Self(Self::RESUME | word)
+    }
+
+    #[inline]
+    pub fn as_resume(self) -> Option<Offset> {
+        Some(self.0.wrapping_sub(Self::RESUME)).filter(|&word| word < Self::RESUME)
+    }
+
+    /// Whether it stands for something other than an instruction, or a label for one.
+    pub const fn is_special(self) -> bool {
+        self.0 >= Self::RESUME
+    }
 
     /// Stands for the entry of a node that a reload has put in the place of a running one.
     pub const fn pending(node: NodeId) -> Self {
         Self(Self::PENDING | node.0)
     }
 
+    #[inline]
     pub fn as_pending(self) -> Option<NodeId> {
         (self.0 >= Self::PENDING && !self.is_exit()).then_some(NodeId(self.0 & !Self::PENDING))
     }
@@ -47,63 +68,131 @@ impl Pc {
     pub const fn index(self) -> usize {
         self.0 as usize
     }
+
+    #[inline]
+    pub const fn next(self) -> Self {
+        Self(self.0 + 1)
+    }
 }
 
-/// An index into [`Code::sites`](super::Code::sites).
-pub(crate) type SiteId = u32;
+/// An operation, with what it does to sleep worked out ahead of time.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Instruction {
+    pub op: Op,
+    pub effect: Effect,
+}
+
+// Growing an instruction slows the linking and the running of every program.
+const _: () = assert!(size_of::<Instruction>() == 32);
+
 /// An index into [`Code::gates`](super::Code::gates).
 pub(crate) type GateId = u32;
 
-/// How long a timer runs.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Length {
-    /// Nanoseconds, as bytes so that instructions need no more than four-byte alignment.
-    Fixed([u8; 8]),
-    /// Read on entry and kept in the frame.
-    Held(Offset),
-}
-
-/// Passes if the word at `at` is within `span` above `low`, wrapping around. Every comparison of
-/// an `int` with a constant has this form, `!=` too.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct WordRange {
-    pub at: Offset,
-    pub low: u32,
-    pub span: u32,
-}
-
-/// Passes if the float at `at` is from `low` to `high`, which NaN never is.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct FloatRange {
-    pub at: Offset,
-    pub low: f32,
-    pub high: f32,
-}
-
-/// The gates that a selector keeps notes of, one bit each.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Notes {
-    pub selector: NodeId,
-    pub at: Offset,
-    /// The gate that bit 0 stands for.
-    pub first: GateId,
-}
-
-/// A call whose arguments are all constants, with what it needs at hand.
+/// A call of a leaf, with what the usual one needs at hand.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Callee {
-    pub site: SiteId,
-    /// What the host's binding calls the leaf.
+    /// An index into [`Calls::sites`](super::Calls::sites).
+    pub site: u32,
+    /// What the host's binding calls the leaf; for a slot, which of the program's slots it is.
     pub number: u32,
-    /// Where its arguments begin in [`Code::constants`](super::Code::constants).
-    pub constants: u32,
+    /// Where its arguments begin in [`Calls::arguments`](super::Calls::arguments).
+    pub arguments: u32,
 }
 
-/// A run of one of the code's tables.
+/// Consecutive entries of one of the code's tables.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Run {
+pub(crate) struct Slice {
     pub start: u32,
     pub count: u32,
+}
+
+impl Slice {
+    #[inline]
+    pub fn range(self) -> core::ops::Range<usize> {
+        self.start as usize..self.start as usize + self.count as usize
+    }
+}
+
+/// The weights or scores of a node's children: a float for each, side by side. NaN marks a child
+/// that has been tried, or is left out.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Keys {
+    pub at: Offset,
+    pub count: u32,
+}
+
+impl Keys {
+    /// The bits of that NaN.
+    pub const LEFT_OUT: u32 = 0x7fc0_0000;
+}
+
+/// One selector's pass over a run of gates. The code that tests the gates is shared by all the
+/// selectors above them, and this says on whose behalf it runs.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Scan {
+    pub selector: NodeId,
+    /// Added to a gate's id, with wrapping, this gives the number of the bit in the agent's bytes
+    /// where the selector notes that gate.
+    pub notes: u32,
+    /// The first gate that is not part of the run.
+    pub until: GateId,
+    /// The code of the run's first gate.
+    pub start: Pc,
+    /// Where to go after the last gate.
+    pub done: Pc,
+    /// Where to go if a trigger has opened. A scan that only takes notes has `done` here.
+    pub opened: Pc,
+}
+
+impl Scan {
+    /// Where a scan that ends at `opened` leaves the id of the trigger's last gate.
+    pub const GATE: Address = crate::memory::TEMPORARIES;
+    /// Where it leaves the trigger's innermost `when` or `on`.
+    pub const TRIGGER: Address = Self::GATE + 4;
+    /// Stands in until a tick begins its first scan.
+    pub const NONE: Self = Self {
+        selector: NodeId(0),
+        notes: 0,
+        until: 0,
+        start: Pc::FAILURE,
+        done: Pc::FAILURE,
+        opened: Pc::FAILURE,
+    };
+
+    /// Whether a trigger that has opened ends it.
+    #[inline]
+    pub fn is_watching(&self) -> bool {
+        self.opened != self.done
+    }
+}
+
+/// The nearest `when` and the nearest `on` on a head path. Ancestors have lower ids than their
+/// descendants, so one lies inside a selector if its id is greater. `NodeId(0)` stands for none.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Triggers {
+    pub when: NodeId,
+    pub on: NodeId,
+}
+
+impl Triggers {
+    #[inline]
+    pub fn innermost(self) -> NodeId {
+        self.when.max(self.on)
+    }
+}
+
+/// What a probe is told, besides what an observer is.
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(not(feature = "probe"), allow(dead_code, reason = "there is nobody to tell"))]
+pub(crate) enum Finding {
+    /// A running node's test came out so.
+    Tested { node: NodeId, passes: bool },
+    /// The same, in a scan. One that only takes notes decides nothing, and says nothing.
+    Scanned { node: NodeId, passes: bool },
+    /// A `score` or a `weight` has the value at this address, or is `none`.
+    Scored { node: NodeId, value: Option<Address> },
+    /// The same, for a call in an expression.
+    Answered { expr: ExprId, value: Option<Address> },
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -114,92 +203,70 @@ pub(crate) enum Op {
     Jump { to: Pc },
     /// Pushes `point` on the stack, at `word`, and goes to `to`.
     Suspend { word: Offset, point: Pc, to: Pc },
-    /// Goes to the point in `word`: one frame up the stack.
-    Resume { word: Offset },
-    /// Resumes a child of a fork if it is running, and skips it if it has finished.
+    /// Resumes a child of a fork if it is running, and goes to `finished` if it has ended.
     Thread { word: Offset, finished: Pc },
-    /// Forgets a child of a reactive composite, which has finished.
-    Release { word: Offset },
-    /// Tests that one of `count` resume words is running.
-    AnyRunning { words: Offset, count: u32, otherwise: Pc },
-    /// Halts `child`, which is running.
-    Halt { cause: Cause, child: NodeId },
+    /// Halts all that is running below a node. `by` holds the id of the node whose doing it is.
+    Halt { cause: Cause, below: NodeId, by: Address },
     /// Halts whichever of `first` and its later siblings are running.
     HaltThreads { cause: Cause, first: NodeId },
 
     // Tests.
     /// Tests an `int`, a string or an enum value against constants.
-    TestWord { range: WordRange, otherwise: Pc },
-    /// The same, and if it passes, resumes at `word`.
-    TestWordAndResume { range: WordRange, word: Offset, otherwise: Pc },
-    /// Tests a float against constants.
-    TestFloat { range: FloatRange, otherwise: Pc },
-    /// Tests a `bool`, an event or the presence of an optional.
-    TestFlag { expect: bool, at: Offset, otherwise: Pc },
-    /// Tests any expression.
-    Test { expr: ExprId, otherwise: Pc, none: Pc },
-    /// Tests a gate.
-    TestGate { gate: GateId, otherwise: Pc },
+    TestWord { at: Address, range: WordRange, otherwise: Pc },
+    /// Tests a float against constants, by its [rank](super::range::float_rank).
+    TestFloat { at: Address, range: WordRange, otherwise: Pc },
+    /// Tests a `bool`, an event, or whether an optional holds a value.
+    TestFlag { expect: bool, at: Address, otherwise: Pc },
+    /// Tests any two values against each other.
+    Compare { domain: Domain, orderings: Orderings, operands: [Address; 2], otherwise: Pc },
     /// Goes to the case at the index of the word less `low`.
-    Switch { at: Offset, low: u32, cases: Run, otherwise: Pc },
+    Switch { at: Address, low: u32, cases: Slice, otherwise: Pc },
     /// Goes to the case, of a sorted run, whose key is the word.
-    Search { at: Offset, cases: Run, otherwise: Pc },
-    /// Tests that an event is raised and not yet `taken`, and takes it.
-    TakeEvent { raised: Offset, taken: Offset, otherwise: Pc },
-
-    // The host.
-    /// Starts an action.
-    Start { site: SiteId, failure: Pc, running: Pc },
-    /// Ticks a running action.
-    Tick { site: SiteId, failure: Pc, running: Pc },
-    /// Asks a condition.
-    Ask { site: SiteId, otherwise: Pc },
-    /// `Start`, with constant arguments.
-    StartDirect { callee: Callee, failure: Pc, running: Pc },
-    /// `Tick`, with constant arguments.
-    TickDirect { callee: Callee, failure: Pc, running: Pc },
-    /// `Ask`, with constant arguments.
-    AskDirect { callee: Callee, otherwise: Pc },
-    /// Ticks the agent attached to a slot.
-    Slot { site: SiteId, failure: Pc, running: Pc },
-    /// Does the step of a `service` or `finally`.
-    Step { node: NodeId },
-    /// Hands the node's values to the host.
-    Log { node: NodeId },
-    /// Tells the observer. Only observed code has these.
-    Observe { passage: Passage, node: NodeId },
-    /// Tells a probe how a running node's test came out. Only a probe's code has these.
-    Tested { passes: bool, node: NodeId },
+    Search { at: Address, cases: Slice, otherwise: Pc },
 
     // Values.
-    /// Assigns a variable, or fails if it is plain and the value is `none`.
-    Assign { place: Place, value: ExprId, failure: Pc },
-    /// Like `Assign`, into the frame being entered, which no guard above can be reading.
-    Hold { place: Place, value: ExprId, failure: Pc },
-    /// Stores a constant word.
-    Store { at: Offset, value: u32 },
-    /// Like `Store`, into the frame being entered.
-    Put { at: Offset, value: u32 },
-    /// Zeroes bytes.
+    /// Stores a constant word, and goes to `to`.
+    Put { into: Target, value: u32, to: Pc },
+    /// Copies a value.
+    Copy { width: Width, into: Target, from: Address },
+    /// Zeroes bytes of the frame being entered.
     Clear { at: Offset, length: u32 },
-    /// Adds to a counter.
-    Add { at: Offset, amount: i32 },
-    /// Adds to a counter, and tests that it has not reached `goal`.
-    Count { at: Offset, amount: i32, goal: i32, reached: Pc },
+    /// Computes an operator, and goes to `none` if there is no result.
+    Apply { operator: Operator, into: Target, operands: [Address; 3], none: Pc },
+    /// Computes `(of * slope + intercept) * times`, rounding after each step: the usual form of a score.
+    Linear { into: Target, of: Address, slope: f32, intercept: f32, times: Address },
+    /// Reads the clock.
+    Now { into: Target },
+    /// Draws a value between two others.
+    Random { domain: Domain, generator: Offset, into: Target, ends: [Address; 2] },
+
+    // The host.
+    /// Starts or ticks an action.
+    Act { is_start: bool, callee: Callee, success: Pc, failure: Pc, running: Pc },
+    /// Halts an action that the next instructions no longer count as running.
+    Abandon { callee: Callee },
+    /// Tests a condition's answer.
+    Ask { expect: bool, callee: Callee, otherwise: Pc },
+    /// Asks a query, and goes to `none` if that is the answer.
+    Query { width: Width, callee: Callee, into: Target, none: Pc },
+    /// Ticks the agent attached to a slot.
+    Slot { callee: Callee, success: Pc, failure: Pc, running: Pc },
+    /// Hands values to the host.
+    Log { node: NodeId, arguments: Slice },
+    /// Tells the observer. Only observed code has these.
+    Observe { passage: Passage, node: NodeId },
+    /// Tells a probe. Only a probe's code has these.
+    Tell(Finding),
 
     // Time.
-    /// Sets a timer to run out `length` from now.
-    SetTimer { at: Offset, length: Length },
-    /// Copies a timer.
-    CopyTimer { from: Offset, to: Offset },
-    /// Tests that a timer has run out.
-    Expired { at: Offset, otherwise: Pc },
-    /// Like `Expired`, but otherwise resumes at `word`.
-    ExpiredElseResume { at: Offset, word: Offset },
+    /// Sets a timer to run out after the duration at `length`.
+    SetTimer { at: Offset, length: Address },
+    /// Tests whether a timer has run out.
+    TestTimer { expect: bool, at: Offset, otherwise: Pc },
     /// Keeps the agent awake for the next tick.
-    Poll,
+    Wake,
 
-    // What has happened so far in this tick; see `Machine::fresh`.
+    // What has happened so far in this tick; see `run::Marks`.
     /// Notes that the node, or a round of it, begins.
     MarkFresh { node: NodeId },
     /// Tests that it began in this tick.
@@ -209,106 +276,95 @@ pub(crate) enum Op {
     /// Tests that it began in this tick and has started no action.
     IsIdle { node: NodeId, otherwise: Pc },
 
-    // Choosing among children.
-    /// Notes which gates of a child that has failed are open.
-    Note { notes: Notes, from: GateId, to: GateId },
-    /// Tests that something is noted in the word at `notes`, or some screen passes.
-    Screen { is_plain: bool, groups: Run, notes: Offset, otherwise: Pc },
-    /// Enters a child before `running` whose gates have opened; else resumes `running`.
-    Watch { notes: Notes, running: NodeId },
-    /// Gives each child its key. `running` is a utility selector's running child, or the node itself.
-    Rank { node: NodeId, running: NodeId },
-    /// Enters, or resumes, the next child by its key.
-    Choose { node: NodeId, exhausted: Pc },
-    /// Leaves out a child of a utility selector, which has failed, if it is still able.
-    Exclude { child: NodeId },
+    // Choosing a child. Both write its index to `into`, or the count if none is left.
+    /// Takes the highest key, and tests that it is the favourite's. The word at `favourite` is
+    /// that child's index. Its key gets `bonus` added, and wins ties.
+    TakeHighest { keys: Keys, favourite: Address, bonus: f32, into: Address, otherwise: Pc },
+    /// Takes a key at random, in proportion to its size.
+    TakeDrawn { keys: Keys, generator: Offset, into: Address },
+
+    // Taking over. Each of the two that note a gate ends the scan if `next` is past its run.
+    /// Begins a scan.
+    Scan(Scan),
+    /// Tests that the scanning selector can see the locals of `scope`.
+    InScope { scope: NodeId, otherwise: Pc },
+    /// Notes an open path that ends at `gate`, and ends the scan if that trigger was closed.
+    NoteOpen { gate: GateId, next: GateId, triggers: Triggers },
+    /// Notes the gates from `gate` up to `next` as closed.
+    NoteClosed { gate: GateId, next: GateId },
+    /// Zeroes a run of bits in the agent's bytes.
+    ClearBits { bits: Slice },
 }
 
 impl Op {
-    /// Whether it leaves the agent's stack, frames and notes as they are.
-    #[inline(always)]
-    pub fn only_looks(&self) -> bool {
-        matches!(
-            self,
-            Self::Jump { .. }
-                | Self::Resume { .. }
-                | Self::Thread { .. }
-                | Self::TestWord { .. }
-                | Self::TestWordAndResume { .. }
-                | Self::TestFloat { .. }
-                | Self::TestFlag { .. }
-                | Self::Test { .. }
-                | Self::TestGate { .. }
-                | Self::Switch { .. }
-                | Self::Search { .. }
-                | Self::TakeEvent { .. }
-                | Self::Tick { .. }
-                | Self::TickDirect { .. }
-                | Self::AskDirect { .. }
-                | Self::Expired { .. }
-                | Self::ExpiredElseResume { .. }
-                | Self::IsFresh { .. }
-                | Self::Screen { .. }
-        )
-    }
-
     /// The places, other than the next instruction, that it names.
     pub fn targets(&mut self) -> impl Iterator<Item = &mut Pc> {
-        let (first, second) = match self {
-            Self::Suspend { point: first, to: second, .. }
-            | Self::Test { otherwise: first, none: second, .. }
-            | Self::Start { failure: first, running: second, .. }
-            | Self::Tick { failure: first, running: second, .. }
-            | Self::StartDirect { failure: first, running: second, .. }
-            | Self::TickDirect { failure: first, running: second, .. }
-            | Self::Slot { failure: first, running: second, .. } => (Some(first), Some(second)),
+        let targets = match self {
+            Self::Act { success: a, failure: b, running: c, .. }
+            | Self::Slot { success: a, failure: b, running: c, .. }
+            | Self::Scan(Scan { done: a, start: b, opened: c, .. }) => [Some(a), Some(b), Some(c)],
+            Self::Suspend { point, to, .. } => [Some(point), Some(to), None],
             Self::Jump { to: only }
+            | Self::Put { to: only, .. }
             | Self::Thread { finished: only, .. }
-            | Self::AnyRunning { otherwise: only, .. }
             | Self::TestWord { otherwise: only, .. }
             | Self::TestFloat { otherwise: only, .. }
             | Self::TestFlag { otherwise: only, .. }
-            | Self::TestGate { otherwise: only, .. }
-            | Self::Screen { otherwise: only, .. }
+            | Self::Compare { otherwise: only, .. }
             | Self::Switch { otherwise: only, .. }
             | Self::Search { otherwise: only, .. }
-            | Self::TakeEvent { otherwise: only, .. }
+            | Self::Apply { none: only, .. }
             | Self::Ask { otherwise: only, .. }
-            | Self::AskDirect { otherwise: only, .. }
-            | Self::TestWordAndResume { otherwise: only, .. }
-            | Self::Assign { failure: only, .. }
-            | Self::Hold { failure: only, .. }
-            | Self::Count { reached: only, .. }
-            | Self::Expired { otherwise: only, .. }
+            | Self::Query { none: only, .. }
+            | Self::TestTimer { otherwise: only, .. }
             | Self::IsFresh { otherwise: only, .. }
             | Self::IsIdle { otherwise: only, .. }
-            | Self::Choose { exhausted: only, .. } => (Some(only), None),
-            Self::Resume { .. }
-            | Self::Release { .. }
-            | Self::Halt { .. }
+            | Self::TakeHighest { otherwise: only, .. }
+            | Self::InScope { otherwise: only, .. } => [Some(only), None, None],
+            Self::Halt { .. }
             | Self::HaltThreads { .. }
-            | Self::Step { .. }
+            | Self::Copy { .. }
+            | Self::Clear { .. }
+            | Self::Linear { .. }
+            | Self::Now { .. }
+            | Self::Random { .. }
+            | Self::Abandon { .. }
             | Self::Log { .. }
             | Self::Observe { .. }
-            | Self::Tested { .. }
-            | Self::Store { .. }
-            | Self::Put { .. }
-            | Self::Clear { .. }
-            | Self::Add { .. }
+            | Self::Tell(_)
             | Self::SetTimer { .. }
-            | Self::CopyTimer { .. }
-            | Self::ExpiredElseResume { .. }
-            | Self::Poll
+            | Self::Wake
             | Self::MarkFresh { .. }
             | Self::MarkIdle { .. }
-            | Self::Note { .. }
-            | Self::Watch { .. }
-            | Self::Rank { .. }
-            | Self::Exclude { .. } => (None, None),
+            | Self::TakeDrawn { .. }
+            | Self::NoteOpen { .. }
+            | Self::NoteClosed { .. }
+            | Self::ClearBits { .. } => [None, None, None],
         };
-        first.into_iter().chain(second)
+        targets.into_iter().flatten()
+    }
+
+    /// The test that passes when this one does not, and else goes to `target`, with the place to
+    /// which this one went. Leaving a test out here costs a jump, and nothing else.
+    pub fn opposite(mut self, target: Pc) -> Option<(Self, Pc)> {
+        let otherwise = match &mut self {
+            Self::TestWord { range, otherwise, .. } | Self::TestFloat { range, otherwise, .. } => {
+                *range = range.complement()?;
+                otherwise
+            }
+            Self::TestFlag { expect, otherwise, .. }
+            | Self::TestTimer { expect, otherwise, .. }
+            | Self::Ask { expect, otherwise, .. } => {
+                *expect = !*expect;
+                otherwise
+            }
+            Self::Compare { orderings, otherwise, .. } => {
+                *orderings = orderings.complement();
+                otherwise
+            }
+            _ => return None,
+        };
+        let former = core::mem::replace(otherwise, target);
+        Some((self, former))
     }
 }
-
-// Growing an instruction slows the linking and the running of every program.
-const _: () = assert!(size_of::<Op>() == 24);

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::assemble::{Graph, Instruction};
+use super::assemble::{Draft, Graph};
 use super::op::{Op, Pc};
 use crate::block::Offset;
 use crate::bytecode::NodeId;
@@ -29,7 +29,7 @@ pub(super) fn take(graph: &mut Graph, Shortcut { label, walk, word, resume, orig
     let mut at = walk;
     let mut rest = loop {
         at = graph.resolve(at);
-        let Some(Instruction { mut op, next: Some(next), .. }) = graph.instruction(at) else {
+        let Some(draft @ Draft { mut op, next: Some(next), .. }) = graph.instruction(at) else {
             break at;
         };
         match op {
@@ -40,30 +40,19 @@ pub(super) fn take(graph: &mut Graph, Shortcut { label, walk, word, resume, orig
             Op::TestWord { .. }
             | Op::TestFloat { .. }
             | Op::TestFlag { .. }
-            | Op::AskDirect { .. }
+            | Op::Compare { .. }
             | Op::Ask { .. } => {
-                tests.push((op, next));
+                // A tick that would restart at the test itself can restart at the copy.
+                let restart = draft.restart.filter(|&restart| graph.resolve(restart) != at);
+                tests.push(Draft { origin, restart, usually_jumps: true, ..draft });
                 at = op.targets().next().map_or(next, |otherwise| *otherwise);
             }
             _ => break at,
         }
     };
-    for (mut op, next) in tests.into_iter().rev() {
-        op.targets().for_each(|otherwise| *otherwise = rest);
-        rest = graph.add(Instruction { op, next: Some(next), origin });
+    for mut test in tests.into_iter().rev() {
+        test.op.targets().for_each(|otherwise| *otherwise = rest);
+        rest = graph.add(test);
     }
     graph.bind(label, rest);
-}
-
-/// Makes one instruction of a guard's test and the resuming of its body.
-pub(super) fn fuse_guards(graph: &mut Graph) {
-    for index in 0..graph.instructions.len() {
-        if let Instruction { op: Op::TestWord { range, otherwise }, next: Some(next), origin } =
-            graph.instructions[index]
-            && let Some(Op::Resume { word }) = graph.op_at(next)
-        {
-            let op = Op::TestWordAndResume { range, word, otherwise };
-            graph.instructions[index] = Instruction { op, next: None, origin };
-        }
-    }
 }

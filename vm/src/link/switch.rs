@@ -6,10 +6,11 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
-use super::assemble::{Case, Graph, Instruction};
-use super::op::{Op, Pc, Run, WordRange};
-use crate::block::Offset;
+use super::assemble::{Case, Draft, Graph};
+use super::op::{Op, Pc, Slice};
+use super::range::WordRange;
 use crate::bytecode::NodeId;
+use crate::memory::Address;
 
 /// Fewer tests than this are as quick one by one.
 const FEWEST_CASES: usize = 4;
@@ -17,7 +18,7 @@ const FEWEST_CASES: usize = 4;
 const MOST_SPREAD: u64 = 4;
 
 struct Link {
-    at: Offset,
+    at: Address,
     case: Case,
     otherwise: Pc,
     origin: NodeId,
@@ -47,19 +48,19 @@ pub(super) fn build_tables(graph: &mut Graph) {
         }
         if cases.len() >= FEWEST_CASES {
             let op = table(graph, at, cases, otherwise);
-            graph.define(head, Instruction { op, next: None, origin });
+            graph.define(head, Draft::last(op, origin));
         }
     }
 }
 
 fn link(graph: &mut Graph, label: Pc) -> Option<Link> {
-    let Instruction { op, next, origin } = graph.instruction(label)?;
-    let Op::TestWord { range: WordRange { at, low, span: 0 }, otherwise } = op else { return None };
+    let Draft { op, next, origin, .. } = graph.instruction(label)?;
+    let Op::TestWord { at, range: WordRange { low, span: 0 }, otherwise } = op else { return None };
     let case = Case { key: low, target: next? };
     Some(Link { at, case, otherwise: graph.resolve(otherwise), origin })
 }
 
-fn table(graph: &mut Graph, at: Offset, mut cases: Vec<Case>, otherwise: Pc) -> Op {
+fn table(graph: &mut Graph, at: Address, mut cases: Vec<Case>, otherwise: Pc) -> Op {
     // The sort is stable, so of two tests for one key the earlier stays.
     cases.sort_by_key(|case| case.key as i32);
     cases.dedup_by_key(|case| case.key);
@@ -70,7 +71,7 @@ fn table(graph: &mut Graph, at: Offset, mut cases: Vec<Case>, otherwise: Pc) -> 
     if spread > MOST_SPREAD * cases.len() as u64 {
         let count = cases.len() as u32;
         graph.cases.extend(cases);
-        return Op::Search { at, cases: Run { start, count }, otherwise };
+        return Op::Search { at, cases: Slice { start, count }, otherwise };
     }
     let count = spread as u32;
     graph
@@ -79,5 +80,5 @@ fn table(graph: &mut Graph, at: Offset, mut cases: Vec<Case>, otherwise: Pc) -> 
     for case in cases {
         graph.cases[(start + case.key.wrapping_sub(low)) as usize] = case;
     }
-    Op::Switch { at, low, cases: Run { start, count }, otherwise }
+    Op::Switch { at, low, cases: Slice { start, count }, otherwise }
 }

@@ -1,297 +1,293 @@
 //! The interpreter loop. Each instruction is described in [`Op`].
-//!
-//! The loop has the usual instructions, and gives the rarest to `execute`.
 
-use super::calls::Phase;
-use super::{AWAKE, Machine, UNMARKED};
-use crate::block::{Block, Offset, Place};
-use crate::bytecode::ExprId;
+use core::hint::cold_path;
+
+use super::{Machine, keys, notes, random};
+use crate::block::{Block, Offset, Width};
+use crate::bytecode::{Domain, NodeId, Registers};
 use crate::host::Dispatch;
-use crate::link::{FloatRange, Length, Op, Pc, Run, WordRange};
-use crate::value::Status;
+use crate::link::{Code, Effect, Op, Pc, Scan, Slice, float_rank};
+use crate::memory::{Address, Memory};
+use crate::value::{Plain, Status};
 
 impl<B: Dispatch<H>, H: ?Sized> Machine<'_, B, H> {
     /// Runs from `pc` to one of the three exits.
     #[inline(never)]
-    pub(super) fn run(&mut self, pc: Pc) -> Pc {
-        self.aside(|machine| machine.interpret(pc))
-    }
+    pub(super) fn interpret(&mut self, mut pc: Pc) -> Pc {
+        let code = self.caller.code;
+        if code.temporaries as usize > self.memory.temporaries.len() {
+            return self.interpret_with_more_temporaries(pc);
+        }
+        let instructions = &code.instructions[..];
+        // Gathered here, in a register, and added to those in `self.sleep` when they are needed.
+        let mut effects = Effect::NONE;
 
-    #[inline(always)]
-    fn interpret(&mut self, mut pc: Pc) -> Pc {
-        let code = self.code;
-        let ops = &code.ops[..];
-
-        macro_rules! go {
-            ($target:expr) => {{
-                pc = $target;
+        // Each round of the outer loop is a jump, and the inner one falls from one instruction to the next.
+        'jump: loop {
+            let Some(rest) = instructions.get(pc.index()..) else {
+                pc = if let Some(word) = pc.as_resume() {
+                    Pc(self.memory.state.word(word))
+                } else if let Some(node) = pc.as_pending() {
+                    cold_path();
+                    self.caller.code.routes[node].entry
+                } else {
+                    break;
+                };
                 continue;
-            }};
-        }
-        /// For the target that most ticks end at.
-        macro_rules! leave_or_go {
-            ($target:expr) => {{
-                if $target == Pc::RUNNING {
-                    return Pc::RUNNING;
-                }
-                go!($target)
-            }};
-        }
-        /// Goes on to the next instruction if the test passes, and else to the target.
-        macro_rules! branch {
-            ($passes:expr, $otherwise:expr) => {
-                if !$passes {
-                    go!($otherwise)
-                }
             };
-        }
-        macro_rules! follow {
-            ($status:expr, $failure:expr, $running:expr) => {
-                match $status {
-                    Status::Running => {
-                        self.poll(pc);
-                        leave_or_go!($running)
+            let mut rest = rest.iter();
+            macro_rules! go {
+                ($target:expr) => {{
+                    pc = $target;
+                    continue 'jump;
+                }};
+            }
+            macro_rules! poll {
+                ($instruction:expr) => {
+                    self.sleep
+                        .poll($instruction, || Pc((instructions.len() - rest.len() - 1) as u32))
+                };
+            }
+            macro_rules! idle_mark {
+                () => {{
+                    self.sleep.effects |= core::mem::replace(&mut effects, Effect::NONE);
+                    self.marks.idle(&mut self.sleep.effects)
+                }};
+            }
+            /// Goes on to the next instruction if the test passes, and else to the target.
+            macro_rules! branch {
+                ($passes:expr, $otherwise:expr) => {
+                    if !$passes {
+                        go!($otherwise)
                     }
-                    Status::Success => {
-                        if let Some(Op::Jump { to: Pc::SUCCESS }) = ops.get(pc.index() + 1) {
-                            return Pc::SUCCESS;
+                };
+            }
+
+            while let Some(instruction) = rest.next() {
+                effects |= instruction.effect;
+                match instruction.op {
+                    Op::Jump { to } => go!(to),
+                    Op::Suspend { word, point, to } => {
+                        self.memory.state.set_word(word, point.0);
+                        go!(to)
+                    }
+                    Op::Thread { word, finished } => {
+                        let point = Pc(self.memory.state.word(word));
+                        if point != Pc::START {
+                            branch!(!point.is_exit(), finished);
+                            self.marks.resume();
+                            go!(point)
                         }
                     }
-                    Status::Failure => go!($failure),
-                }
-            };
-        }
-
-        loop {
-            let Some(op) = ops.get(pc.index()) else {
-                let Some(node) = pc.as_pending() else { return pc };
-                go!(code.routes[node].entry)
-            };
-            self.has_changed |= !op.only_looks();
-            match *op {
-                Op::Jump { to } => go!(to),
-                Op::Resume { word } => go!(Pc(self.state.word(word))),
-
-                Op::TestWord { range, otherwise } => branch!(range.passes(self.state), otherwise),
-                Op::TestWordAndResume { range, word, otherwise } => {
-                    branch!(range.passes(self.state), otherwise);
-                    go!(Pc(self.state.word(word)))
-                }
-                Op::TestFloat { range, otherwise } => branch!(range.passes(self.state), otherwise),
-                Op::TestFlag { expect, at, otherwise } => {
-                    branch!(self.state.flag(at) == expect, otherwise)
-                }
-                Op::Switch { at, low, cases, otherwise } => {
-                    go!(self.switch(at, low, cases).unwrap_or(otherwise))
-                }
-                Op::Screen { is_plain, groups, notes, otherwise } => {
-                    branch!(
-                        self.may_open(&code.screens[groups.range()], is_plain, notes),
-                        otherwise
-                    )
-                }
-                Op::Expired { at, otherwise } => {
-                    if !self.has_expired(self.state.time(at)) {
-                        leave_or_go!(otherwise)
+                    Op::Halt { cause, below, by } => {
+                        let by = NodeId(self.memory.word(by));
+                        self.halt_below(below, cause, by);
                     }
-                }
-                Op::ExpiredElseResume { at, word } => {
-                    branch!(self.has_expired(self.state.time(at)), Pc(self.state.word(word)))
-                }
-                Op::TakeEvent { raised, taken, otherwise } => {
-                    branch!(self.state.flag(raised) && !self.state.flag(taken), otherwise);
-                    self.state.set_flag(taken, true);
-                }
+                    Op::HaltThreads { cause, first } => self.halt_threads(first, cause),
 
-                Op::AskDirect { callee, otherwise } => {
-                    self.poll(pc);
-                    branch!(self.serve_direct(callee, Phase::Later, B::ask), otherwise);
-                }
-                Op::TickDirect { callee, failure, running } => {
-                    follow!(self.serve_direct(callee, Phase::Later, B::act), failure, running);
-                }
-                Op::Tick { site, failure, running } => {
-                    follow!(self.aside(|machine| machine.tick_action(site)), failure, running);
-                }
+                    Op::TestWord { at, range, otherwise } => {
+                        branch!(range.contains(self.memory.word(at)), otherwise)
+                    }
+                    Op::TestFloat { at, range, otherwise } => {
+                        branch!(range.contains(float_rank(self.memory.word(at))), otherwise)
+                    }
+                    Op::TestFlag { expect, at, otherwise } => {
+                        branch!(self.memory.flag(at) == expect, otherwise)
+                    }
+                    Op::Compare { domain, orderings, ref operands, otherwise } => {
+                        let operands = InMemory { memory: &mut self.memory, operands, into: 0 };
+                        branch!(orderings.hold(domain, &operands), otherwise)
+                    }
+                    Op::Switch { at, low, cases, otherwise } => {
+                        go!(self
+                            .caller
+                            .code
+                            .switch(self.memory.word(at), low, cases)
+                            .unwrap_or(otherwise))
+                    }
+                    Op::Search { at, cases, otherwise } => {
+                        go!(self
+                            .caller
+                            .code
+                            .search(self.memory.word(at), cases)
+                            .unwrap_or(otherwise))
+                    }
 
-                Op::Suspend { word, point, to } => {
-                    self.state.set_word(word, point.0);
-                    go!(to)
-                }
-                Op::Thread { word, finished } => {
-                    let point = Pc(self.state.word(word));
-                    if point != Pc::START {
-                        branch!(!point.is_exit(), finished);
-                        (self.fresh, self.idle) = (UNMARKED, UNMARKED);
-                        match ops.get(point.index()) {
-                            Some(&Op::Expired { at, otherwise })
-                                if !self.has_expired(self.state.time(at)) =>
-                            {
-                                go!(otherwise)
+                    Op::Put { into, value, to } => {
+                        self.memory.set_word(into.at, value);
+                        go!(to)
+                    }
+                    Op::Copy { width, into, from } => {
+                        self.memory.write(into.at, width, self.memory.read(from, width))
+                    }
+                    Op::Clear { at, length } => {
+                        self.memory.state[at as usize..][..length as usize].fill(0)
+                    }
+                    Op::Apply { operator, into, ref operands, none } => {
+                        let mut registers =
+                            InMemory { memory: &mut self.memory, operands, into: into.at };
+                        branch!(operator.compute(&mut registers), none)
+                    }
+                    Op::Linear { into, of, slope, intercept, times } => {
+                        let line = self.memory.float(of) * slope + intercept;
+                        let product = line * self.memory.float(times);
+                        self.memory.write(into.at, Width::Word, product.raw());
+                    }
+                    Op::Now { into } => self.memory.set_time(into.at, self.caller.clock),
+                    Op::Random { domain, generator, into, ref ends } => {
+                        draw(domain, generator, ends, into.at, &mut self.memory)
+                    }
+
+                    Op::Act { is_start, callee, success, failure, running } => {
+                        match self.caller.act(self.memory.reborrow(), callee, is_start) {
+                            Status::Running => {
+                                poll!(instruction);
+                                go!(running)
                             }
-                            _ => go!(point),
+                            Status::Success => go!(success),
+                            Status::Failure => go!(failure),
                         }
                     }
-                }
-                Op::Release { word } => {
-                    if Pc(self.state.word(word)) != Pc::START {
-                        self.state.set_word(word, Pc::START.0);
-                        self.wake = AWAKE;
+                    Op::Abandon { callee } => self.caller.abandon(self.memory.reborrow(), callee),
+                    Op::Ask { expect, callee, otherwise } => {
+                        poll!(instruction);
+                        branch!(
+                            self.caller.ask(self.memory.reborrow(), callee) == expect,
+                            otherwise
+                        )
                     }
-                }
-                Op::StartDirect { callee, failure, running } => {
-                    follow!(self.start_direct(callee), failure, running);
-                }
-
-                Op::Store { at, value } => {
-                    self.state.set_word(at, value);
-                    self.wake = AWAKE;
-                }
-                Op::Put { at, value } => self.state.set_word(at, value),
-                Op::Count { at, amount, goal, reached } => {
-                    branch!(self.add(at, amount) != goal, reached)
-                }
-                Op::SetTimer { at, length } => self.set_timer(at, length),
-                Op::Poll => self.wake = AWAKE,
-
-                Op::MarkFresh { node } => self.fresh = self.fresh.min(node),
-                Op::IsFresh { node, otherwise } => branch!(self.fresh <= node, otherwise),
-                Op::MarkIdle { node } => self.idle = self.idle.min(node),
-                Op::IsIdle { node, otherwise } => branch!(self.idle <= node, otherwise),
-
-                _ => {
-                    if let Some(target) = self.aside(|machine| machine.execute(op)) {
-                        go!(target)
+                    Op::Query { width, callee, into, none } => {
+                        poll!(instruction);
+                        let answer = self.caller.query(self.memory.reborrow(), callee).0;
+                        branch!(!answer.is_none(), none);
+                        self.memory.write(into.at, width, answer);
                     }
+                    Op::Slot { callee, success, failure, running } => {
+                        match self.tick_slot(callee) {
+                            Status::Running => go!(running),
+                            Status::Success => go!(success),
+                            Status::Failure => go!(failure),
+                        }
+                    }
+                    Op::Log { node, arguments } => {
+                        self.caller.log(self.memory.reborrow(), node, arguments)
+                    }
+                    Op::Observe { passage, node } => self.observe_passage(node, passage),
+                    Op::Tell(finding) => self.tell_finding(finding),
+
+                    Op::SetTimer { at, length } => {
+                        let deadline =
+                            self.caller.clock.saturating_add(self.memory.time(length).max(0));
+                        self.memory.state.set_time(at, deadline);
+                        self.sleep.wait_until(instruction, deadline);
+                    }
+                    Op::TestTimer { expect, at, otherwise } => {
+                        let deadline = self.memory.state.time(at);
+                        if self.caller.clock < deadline {
+                            self.sleep.wait_until(instruction, deadline);
+                            branch!(!expect, otherwise)
+                        } else {
+                            branch!(expect, otherwise)
+                        }
+                    }
+                    Op::Wake => {}
+
+                    Op::MarkFresh { node } => self.marks.fresh = self.marks.fresh.min(node),
+                    Op::IsFresh { node, otherwise } => branch!(self.marks.fresh <= node, otherwise),
+                    Op::MarkIdle { node } => {
+                        let mark = idle_mark!();
+                        *mark = node.min(*mark);
+                    }
+                    Op::IsIdle { node, otherwise } => branch!(*idle_mark!() <= node, otherwise),
+
+                    Op::TakeHighest { keys, favourite, bonus, into, otherwise } => {
+                        let favourite = self.memory.word(favourite);
+                        let taken = keys::take_highest(self.memory.state, keys, favourite, bonus);
+                        self.memory.set_word(into, taken);
+                        branch!(taken == favourite, otherwise)
+                    }
+                    Op::TakeDrawn { keys, generator, into } => {
+                        let taken = keys::take_drawn(self.memory.state, keys, generator);
+                        self.memory.set_word(into, taken);
+                    }
+
+                    Op::Scan(ref begun) => {
+                        self.scan = begun;
+                        go!(self.scan.start)
+                    }
+                    Op::InScope { scope, otherwise } => {
+                        branch!(scope <= self.scan.selector, otherwise)
+                    }
+                    Op::NoteOpen { gate, next, triggers } => {
+                        if notes::note_open(self.memory.state, self.scan, gate, triggers)
+                            && self.scan.is_watching()
+                        {
+                            self.memory.set_word(Scan::GATE, gate);
+                            self.memory.set_word(Scan::TRIGGER, triggers.innermost().0);
+                            go!(self.scan.opened)
+                        }
+                        branch!(next < self.scan.until, self.scan.done)
+                    }
+                    Op::NoteClosed { gate, next } => {
+                        let bits =
+                            Slice { start: self.scan.notes.wrapping_add(gate), count: next - gate };
+                        notes::clear_bits(self.memory.state, bits);
+                        branch!(next < self.scan.until, self.scan.done)
+                    }
+                    Op::ClearBits { bits } => notes::clear_bits(self.memory.state, bits),
                 }
             }
-            pc.0 += 1;
+            unreachable!("the last instruction jumps");
         }
+        self.sleep.effects |= effects;
+        pc
+    }
+}
+
+/// Not inlined, so that the interpreter loop keeps its registers.
+#[inline(never)]
+fn draw(
+    domain: Domain,
+    generator: Offset,
+    ends: &[Address; 2],
+    into: Address,
+    memory: &mut Memory<'_>,
+) {
+    let bits = random::draw(memory.state, generator);
+    random::between(domain, bits, &mut InMemory { memory, operands: ends, into });
+}
+
+/// The operands and the result of one instruction.
+struct InMemory<'a, 'm, const N: usize> {
+    memory: &'a mut Memory<'m>,
+    operands: &'a [Address; N],
+    into: Address,
+}
+
+impl<const N: usize> Registers for InMemory<'_, '_, N> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn operand<T: Plain>(&self, index: usize) -> T {
+        self.memory.read(self.operands[index], Width::of(T::KIND)).get()
     }
 
-    /// Does any other instruction, and says where to go if not to the next.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn give<T: Plain>(&mut self, result: T) {
+        self.memory.write(self.into, Width::of(T::KIND), result.raw());
+    }
+}
+
+impl Code {
+    #[inline(always)]
+    pub(super) fn switch(&self, word: u32, low: u32, cases: Slice) -> Option<Pc> {
+        let index = word.wrapping_sub(low);
+        let case = self.cases.get((cases.start as usize).wrapping_add(index as usize));
+        Some(case.filter(|_| index < cases.count)?.target)
+    }
+
     #[inline(never)]
-    fn execute(&mut self, op: &Op) -> Option<Pc> {
-        let code = self.code;
-        let unless = |passes: bool, otherwise: Pc| (!passes).then_some(otherwise);
-        let (status, failure, running) = match *op {
-            Op::Start { site, failure, running } => (self.start(site), failure, running),
-            Op::Slot { site, failure, running } => (self.tick_slot(site), failure, running),
-            Op::Ask { site, otherwise } => return unless(self.ask(site), otherwise),
-
-            Op::AnyRunning { words, count, otherwise } => {
-                return unless(
-                    (0..count).any(|index| self.state.word(words + 4 * index) != Pc::START.0),
-                    otherwise,
-                );
-            }
-            Op::Test { expr, otherwise, none } => {
-                let value = self.eval(expr);
-                return if value.is_none() { Some(none) } else { unless(value.get(), otherwise) };
-            }
-            Op::TestGate { gate, otherwise } => {
-                return unless(self.passes(&code.gates[gate as usize]), otherwise);
-            }
-            Op::Search { at, cases, otherwise } => {
-                let (cases, key) = (&code.cases[cases.range()], self.state.word(at) as i32);
-                let found = cases.binary_search_by_key(&key, |case| case.key as i32);
-                return Some(found.map_or(otherwise, |index| cases[index].target));
-            }
-            Op::Assign { place, value, failure } => {
-                self.wake = AWAKE;
-                return unless(self.assign(place, value), failure);
-            }
-            Op::Hold { place, value, failure } => {
-                return unless(self.assign(place, value), failure);
-            }
-            Op::Watch { notes, running } => {
-                let to = code.first_gates[running];
-                return Some(match self.watch(notes, to) {
-                    Some(gate) => self.take_over(notes, gate, to, running),
-                    None => code.resume_point(self.state, running),
-                });
-            }
-            Op::Choose { node, exhausted } => return Some(self.choose(node).unwrap_or(exhausted)),
-            _ => {
-                self.perform(op);
-                return None;
-            }
-        };
-        if status == Status::Running {
-            self.wake = AWAKE;
-        }
-        unless(status == Status::Success, if status == Status::Failure { failure } else { running })
-    }
-
-    /// Does an instruction that always goes on to the next.
-    #[inline(always)]
-    fn perform(&mut self, op: &Op) {
-        match *op {
-            Op::Halt { cause, child } => self.halt(child, cause, Some(self.code.parent(child))),
-            Op::HaltThreads { cause, first } => self.halt_threads(first, cause),
-            Op::Step { node } => self.step(node),
-            Op::Log { node } => self.log(node),
-            Op::Observe { passage, node } => self.observe(node, passage.into()),
-            Op::Tested { passes, node } => self.tell_tested(node, passes),
-            Op::Clear { at, length } => self.state.region(at..at + length).fill(0),
-            Op::Add { at, amount } => {
-                self.add(at, amount);
-                self.wake = AWAKE;
-            }
-            Op::CopyTimer { from, to } => self.state.set_time(to, self.state.time(from)),
-            Op::Note { notes, from, to } => self.note(notes, from, to),
-            Op::Rank { node, running } => self.rank(node, running),
-            Op::Exclude { child } => self.exclude(child),
-            _ => unreachable!("`interpret` or `execute` does {op:?}"),
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn switch(&self, at: Offset, low: u32, cases: Run) -> Option<Pc> {
-        let index = self.state.word(at).wrapping_sub(low);
-        (index < cases.count).then(|| self.code.cases[(cases.start + index) as usize].target)
-    }
-
-    /// Stores a value, unless it is `none` and the place is plain.
-    #[inline]
-    pub(super) fn assign(&mut self, place: Place, value: ExprId) -> bool {
-        let value = self.eval(value);
-        let fits = place.optional || !value.is_none();
-        if fits {
-            self.state.store(place, value);
-        }
-        fits
-    }
-
-    #[inline(always)]
-    fn add(&mut self, at: Offset, amount: i32) -> i32 {
-        let sum = (self.state.word(at) as i32).wrapping_add(amount);
-        self.state.set_word(at, sum as u32);
-        sum
-    }
-
-    #[inline(always)]
-    pub(super) fn set_timer(&mut self, at: Offset, length: Length) {
-        let nanos = match length {
-            Length::Fixed(nanos) => i64::from_le_bytes(nanos),
-            Length::Held(held) => self.state.time(held),
-        };
-        let deadline = self.clock.saturating_add(nanos.max(0));
-        self.state.set_time(at, deadline);
-        self.wake = self.wake.min(deadline);
-    }
-}
-
-impl WordRange {
-    #[inline(always)]
-    pub(super) fn passes(self, state: &[u8]) -> bool {
-        state.word(self.at).wrapping_sub(self.low) <= self.span
-    }
-}
-
-impl FloatRange {
-    #[inline(always)]
-    pub(super) fn passes(self, state: &[u8]) -> bool {
-        (self.low..=self.high).contains(&state.float(self.at))
+    fn search(&self, word: u32, cases: Slice) -> Option<Pc> {
+        let cases = &self.cases[cases.range()];
+        let found = cases.binary_search_by_key(&(word as i32), |case| case.key as i32);
+        Some(cases[found.ok()?].target)
     }
 }

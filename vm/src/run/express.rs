@@ -1,61 +1,92 @@
-//! The first few instructions of a tick, which on most ticks are all that there are.
+//! The first few instructions of a tick, which on many ticks are all that there are.
 //!
-//! This is what gets inlined in the host's loop. It knows two shapes: conditions followed by the
-//! running action, and a table that picks an action to start. Each step has a branch of its own,
-//! which costs far less than the indirect jump of the [full loop](super::dispatch).
+//! This is what gets inlined in the host's loop. It knows three shapes: the running action,
+//! conditions followed by an action, and a table that picks an action. Each step has a branch of its
+//! own, which costs far less than setting up the [full loop](super::dispatch) and taking its
+//! indirect jumps.
 
-use super::Machine;
-use super::calls::Phase;
+use super::calls::Caller;
 use crate::block::Block;
 use crate::host::Dispatch;
-use crate::link::{Op, Pc};
+use crate::link::{Code, Effect, Op, Pc};
+use crate::memory::Memory;
 use crate::value::Status;
 
-impl<B: Dispatch<H>, H: ?Sized> Machine<'_, B, H> {
-    /// Runs from `pc` for as long as the code has one of those shapes, and says where that ends.
+pub(super) enum Outcome {
+    /// The agent is running just as it was, so there is nothing left to do.
+    Running,
+    /// The tick goes on at `next`, which may be an exit. If any instruction has polled, the next
+    /// tick can skip no further than to where this one began.
+    Unfinished { next: Pc, effects: Effect, has_polled: bool },
+}
+
+impl<B: Dispatch<H>, H: ?Sized> Caller<'_, B, H> {
+    /// Runs from `pc` for as long as the code has one of those shapes.
     #[inline(always)]
-    pub(super) fn express(&mut self, mut pc: Pc) -> Pc {
-        let ops = &self.code.ops[..];
-        let Some(mut op) = ops.get(pc.index()) else { return pc };
+    pub(super) fn express(&mut self, state: &mut [u8], mut pc: Pc) -> Outcome {
+        let code = self.code;
+        let fetch = |pc: Pc| code.instructions.get(pc.index());
+        let (mut effects, mut has_polled) = (Effect::NONE, false);
+        let Some(mut instruction) = fetch(pc) else { return Outcome::at(pc, effects, has_polled) };
+
+        if let Op::Act { is_start: false, callee, ref success, ref failure, ref running } =
+            instruction.op
+        {
+            // Its effects do not matter if it runs on. Either the program never sleeps, or the tick has
+            // skipped here, which it would not have if the action were to unsettle the agent.
+            let (next, has_polled) = match self.act(memory(code, state), callee, false) {
+                Status::Running if *running == Pc::RUNNING => return Outcome::Running,
+                Status::Running => (*running, true),
+                Status::Success => (*success, false),
+                Status::Failure => (*failure, false),
+            };
+            return Outcome::Unfinished { next, effects: instruction.effect, has_polled };
+        }
+
         macro_rules! go {
             ($target:expr) => {{
                 pc = $target;
-                let Some(next) = ops.get(pc.index()) else { return pc };
-                op = next;
+                let Some(next) = fetch(pc) else { return Outcome::at(pc, effects, has_polled) };
+                instruction = next;
             }};
         }
-
-        if let Op::AskDirect { .. } = op {
-            self.poll(pc);
-            while let Op::AskDirect { callee, otherwise } = *op {
-                match self.serve_direct(callee, Phase::Later, B::ask) {
-                    true => go!(Pc(pc.0 + 1)),
+        if let Op::Switch { at, low, cases, otherwise } = instruction.op {
+            go!(code.switch(memory(code, state).word(at), low, cases).unwrap_or(otherwise));
+        } else {
+            while let Op::Ask { expect, callee, otherwise } = instruction.op {
+                (effects, has_polled) = (effects | instruction.effect, true);
+                match self.ask(memory(code, state), callee) == expect {
+                    true => go!(pc.next()),
                     false => go!(otherwise),
                 }
             }
-            if let Op::Resume { word } = *op {
-                go!(Pc(self.state.word(word)));
-            }
         }
-        let (status, failure, running) = if let Op::TickDirect { callee, failure, running } = *op {
-            (self.serve_direct(callee, Phase::Later, B::act), failure, running)
-        } else {
-            if let Op::Switch { at, low, cases, otherwise } = *op {
-                go!(self.switch(at, low, cases).unwrap_or(otherwise));
-            }
-            let Op::StartDirect { callee, failure, running } = *op else { return pc };
-            (self.start_direct(callee), failure, running)
+        let Op::Act { is_start, callee, ref success, ref failure, ref running } = instruction.op
+        else {
+            return Outcome::Unfinished { next: pc, effects, has_polled };
         };
+        let status = self.act(memory(code, state), callee, is_start);
+        effects |= instruction.effect;
         match status {
-            Status::Running => {
-                self.poll(pc);
-                running
-            }
-            Status::Failure => failure,
-            Status::Success => match ops.get(pc.index() + 1) {
-                Some(&Op::Jump { to }) => to,
-                _ => Pc(pc.0 + 1),
-            },
+            Status::Running => Outcome::at(*running, effects, true),
+            Status::Success => Outcome::Unfinished { next: *success, effects, has_polled },
+            Status::Failure => Outcome::Unfinished { next: *failure, effects, has_polled },
+        }
+    }
+}
+
+/// None of these instructions writes a temporary, so none can need one.
+#[inline(always)]
+fn memory<'a>(code: &'a Code, state: &'a mut [u8]) -> Memory<'a> {
+    Memory { state, temporaries: &mut [], constants: &code.constants }
+}
+
+impl Outcome {
+    #[inline(always)]
+    fn at(next: Pc, effects: Effect, has_polled: bool) -> Self {
+        match next == Pc::RUNNING && !effects.has(Effect::UNSETTLES) {
+            true => Self::Running,
+            false => Self::Unfinished { next, effects, has_polled },
         }
     }
 }

@@ -2,59 +2,44 @@
 
 mod calls;
 mod dispatch;
-mod eval;
 mod express;
-mod gates;
 mod halt;
-pub(crate) mod random;
-mod ranking;
+mod keys;
+mod marks;
+mod notes;
+mod random;
 pub(crate) mod running;
+mod sleep;
 mod slots;
 mod tell;
 
+use core::hint::cold_path;
+
+use calls::Caller;
+use express::Outcome;
+use marks::Marks;
+pub(crate) use sleep::AWAKE;
+use sleep::Sleep;
 pub(crate) use slots::cross;
 
 use crate::agent::{Exclusive, Guest};
 use crate::block::{Block, CLOCK, ROOT, SKIP, WAKE};
-use crate::bytecode::NodeId;
-use crate::host::{Call, Dispatch, RunId};
-use crate::link::{Code, Pc};
+use crate::host::Dispatch;
+use crate::link::{Code, Effect, Pc, Scan};
+use crate::memory::{FEW_TEMPORARIES, Memory, with_temporaries};
 use crate::value::{Duration, Status};
-
-/// No node: every node is before it.
-const UNMARKED: NodeId = NodeId(u32::MAX);
-/// A wake time that has always come.
-pub(crate) const AWAKE: i64 = 0;
 
 /// One tick, or one halt, of one agent.
 ///
 /// Dropping a machine means that a leaf has panicked; [`finish`](Self::finish) is the normal end.
 pub(crate) struct Machine<'a, B, H: ?Sized> {
-    code: &'a Code,
-    binding: &'a B,
-    host: &'a mut H,
-    state: &'a mut [u8],
+    caller: Caller<'a, B, H>,
+    memory: Memory<'a>,
     guests: &'a mut [Option<Guest<B>>],
-    key: u64,
-    path: u32,
-
-    clock: i64,
-    dt: i64,
-    /// The earliest time at which another tick could change anything, as far as this one has seen.
-    wake: i64,
-    /// The first instruction whose outcome is up to the host, or [`Pc::RUNNING`]. It and all that
-    /// follows must be done again on the next tick, whatever `wake` says.
-    first_poll: Pc,
-    /// The way to that instruction may be another on the next tick.
-    has_changed: bool,
-    /// The outermost marked node entered since a running node was last resumed. Whatever is
-    /// entered below a resumed node comes after it in tree order, so a node on the current path
-    /// began in this tick exactly if it is not before this one. One register thus does the work of
-    /// a flag in every frame, and of clearing those flags on every tick.
-    fresh: NodeId,
-    /// The same, since a node was last resumed or an action last started.
-    idle: NodeId,
-    has_started: bool,
+    sleep: Sleep,
+    marks: Marks,
+    /// The latest scan.
+    scan: &'a Scan,
 }
 
 /// Advances an agent's clock, and runs its tree unless it is asleep.
@@ -64,134 +49,172 @@ pub(crate) fn tick<B: Dispatch<H>, H: ?Sized>(
     host: &mut H,
     dt: Duration,
 ) -> Status {
+    let Exclusive { program, state, guests, key, path } = agent;
+    let (code, binding) = (program.code(), program.binding());
     let dt = dt.as_nanos().max(0);
-    let clock = agent.state.time(CLOCK).saturating_add(dt);
-    agent.state.set_time(CLOCK, clock);
-    let layout = &agent.program.code().layout;
-    let is_calm = layout.has_wake_time && clock < agent.state.time(WAKE);
-    let pc = Pc(if is_calm { agent.state.word(SKIP) } else { agent.state.word(ROOT) });
-    if pc == Pc::RUNNING {
-        return Status::Running;
+    let mut pc = Pc(state.word(ROOT));
+    // Neither is negative, so the sum is only if it has overflowed.
+    state.set_time(CLOCK, state.time(CLOCK).wrapping_add(dt));
+    if state.time(CLOCK) < 0 {
+        cold_path();
+        state.set_time(CLOCK, i64::MAX);
     }
-    let mut machine = Machine::new(agent, host, clock, dt);
-    let status = match machine.express(pc) {
-        Pc::RUNNING if is_calm || !layout.has_upkeep => Status::Running,
-        pc => {
-            if is_calm {
-                machine.wake = machine.state.time(WAKE);
+    let clock = state.time(CLOCK);
+
+    let mut caller = Caller { code, binding, host, key, path, clock, dt };
+    let mut sleep = Sleep::new();
+    let has_upkeep = code.layout.has_upkeep;
+    'express: {
+        if has_upkeep {
+            match state.get(..SKIP as usize + 4) {
+                Some(header) if code.layout.has_wake_time && clock < header.time(WAKE) => {
+                    pc = Pc(header.word(SKIP));
+                }
+                _ => break 'express,
             }
-            machine.complete(pc)
         }
-    };
+        let unwinding = Unwinding { code, state };
+        let outcome = caller.express(unwinding.state, pc);
+        unwinding.dismiss();
+        let Outcome::Unfinished { next, effects, has_polled } = outcome else {
+            return Status::Running;
+        };
+        if has_upkeep {
+            sleep = Sleep::after_skipping(state, effects, has_polled.then_some(pc));
+        } else if next.is_exit() {
+            return conclude(state, next);
+        } else {
+            sleep.effects = effects;
+        }
+        pc = next;
+    }
+    let memory =
+        Memory { state, temporaries: &mut [0; FEW_TEMPORARIES], constants: &code.constants };
+    let mut machine =
+        Machine { caller, memory, guests, sleep, marks: Marks::new(), scan: &Scan::NONE };
+    let status = machine.complete(pc);
     machine.finish();
     status
 }
 
-impl<'a, B: Dispatch<H>, H: ?Sized> Machine<'a, B, H> {
+/// The result of a tick that has come to an exit.
+#[inline(always)]
+fn conclude(state: &mut [u8], exit: Pc) -> Status {
+    if exit == Pc::RUNNING {
+        return Status::Running;
+    }
+    state.set_word(ROOT, Pc::START.0);
+    Status::from(exit == Pc::SUCCESS)
+}
+
+/// Holds an agent's bytes while there is no machine. If a leaf panics, the stack is half rewritten,
+/// so it is thrown away and the next tick starts the tree afresh.
+struct Unwinding<'a> {
+    code: &'a Code,
+    state: &'a mut [u8],
+}
+
+impl Unwinding<'_> {
     #[inline(always)]
-    pub fn new(agent: Exclusive<'a, B>, host: &'a mut H, clock: i64, dt: i64) -> Self {
+    fn dismiss(self) {
+        core::mem::forget(self);
+    }
+}
+
+impl Drop for Unwinding<'_> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        self.code.forget_stack(self.state);
+    }
+}
+
+impl<B, H: ?Sized> Drop for Machine<'_, B, H> {
+    fn drop(&mut self) {
+        self.caller.code.forget_stack(self.memory.state);
+    }
+}
+
+impl<B: Dispatch<H>, H: ?Sized> Machine<'_, B, H> {
+    /// Does some work with a machine for an agent whose clock is up to date. `code` is that of its
+    /// program, or a twin of it.
+    pub fn with<R>(
+        agent: Exclusive<'_, B>,
+        code: &Code,
+        (host, dt): (&mut H, i64),
+        work: impl FnOnce(&mut Machine<'_, B, H>) -> R,
+    ) -> R {
         let Exclusive { program, state, guests, key, path } = agent;
-        let (code, binding) = (program.code(), program.binding());
-        let (wake, fresh, idle) = (i64::MAX, UNMARKED, UNMARKED);
-        Self {
-            code,
-            binding,
-            host,
-            state,
+        let (binding, clock) = (program.binding(), state.time(CLOCK));
+        let mut machine = Machine {
+            caller: Caller { code, binding, host, key, path, clock, dt },
+            memory: Memory {
+                state,
+                temporaries: &mut [0; FEW_TEMPORARIES],
+                constants: &code.constants,
+            },
             guests,
-            key,
-            path,
-            clock,
-            dt,
-            wake,
-            first_poll: Pc::RUNNING,
-            has_changed: false,
-            fresh,
-            idle,
-            has_started: false,
-        }
-    }
-
-    /// A machine for work between ticks, at the clock of the last one.
-    pub fn at_rest(agent: Exclusive<'a, B>, host: &'a mut H) -> Self {
-        let clock = agent.state.time(CLOCK);
-        Self::new(agent, host, clock, 0)
-    }
-
-    /// Does some work on a copy of the machine. The machine's own address is thus never taken, and
-    /// it can live in registers.
-    #[inline(always)]
-    fn aside<R>(&mut self, work: impl FnOnce(&mut Machine<'_, B, H>) -> R) -> R {
-        let mut copy = Machine { host: self.host, state: self.state, guests: self.guests, ..*self };
-        let result = work(&mut copy);
-        let Machine { wake, first_poll, has_changed, idle, has_started, .. } = copy;
-        copy.finish();
-        (self.wake, self.first_poll, self.has_changed) = (wake, first_poll, has_changed);
-        (self.idle, self.has_started) = (idle, has_started);
+            sleep: Sleep::new(),
+            marks: Marks::new(),
+            scan: &Scan::NONE,
+        };
+        let result = work(&mut machine);
+        machine.finish();
         result
     }
 
+    /// Does some work between ticks, at the clock of the last one.
+    pub fn at_rest<R>(
+        agent: Exclusive<'_, B>,
+        host: &mut H,
+        work: impl FnOnce(&mut Machine<'_, B, H>) -> R,
+    ) -> R {
+        let code = agent.program.code();
+        Self::with(agent, code, (host, 0), work)
+    }
+
     #[inline(always)]
-    pub fn finish(self) {
+    fn finish(self) {
         core::mem::forget(self);
+    }
+
+    /// Runs a whole tick, from the root.
+    pub fn tick(&mut self) -> Status {
+        self.complete(Pc(self.memory.state.word(ROOT)))
     }
 
     /// Runs the rest of a tick, from `pc`, and makes the agent ready for the next.
     #[inline(always)]
-    fn complete(&mut self, mut pc: Pc) -> Status {
-        if !pc.is_exit() {
-            pc = self.aside(|machine| machine.run(pc));
+    fn complete(&mut self, pc: Pc) -> Status {
+        let exit = self.interpret(pc);
+        let (code, state) = (self.caller.code, &mut *self.memory.state);
+        let events = &code.layout.events;
+        if !events.is_empty() && state.flag(events.start) {
+            cold_path();
+            state[events.start as usize..events.end as usize].fill(0);
+            self.sleep.effects |= Effect::WAKES;
         }
-        let mut status = Status::Running;
-        if pc != Pc::RUNNING {
-            self.state.set_word(ROOT, Pc::START.0);
-            status = Status::from(pc == Pc::SUCCESS);
+        if code.layout.has_wake_time {
+            self.sleep.record(code, state, exit);
         }
-        if pc != Pc::RUNNING || self.has_changed && self.first_poll != Pc::RUNNING {
-            self.wake = AWAKE;
-        }
-        let layout = &self.code.layout;
-        if !layout.events.is_empty() && self.state.flag(layout.events.start) {
-            self.state.region(layout.events.clone()).fill(0);
-            self.wake = AWAKE;
-        }
-        if layout.has_wake_time {
-            self.state.set_time(WAKE, self.wake);
-            self.state.set_word(SKIP, self.first_poll.0);
-        }
-        status
+        conclude(state, exit)
     }
 
-    /// Notes that the instruction has asked the host what it may answer otherwise on the next tick.
-    #[inline(always)]
-    fn poll(&mut self, pc: Pc) {
-        if self.first_poll == Pc::RUNNING {
-            self.first_poll = pc;
-        }
-    }
-
-    /// Whether a timer has run out. If not, the agent must be awake when it does.
-    #[inline(always)]
-    fn has_expired(&mut self, deadline: i64) -> bool {
-        let has_expired = self.clock >= deadline;
-        if !has_expired {
-            self.wake = self.wake.min(deadline);
-        }
-        has_expired
-    }
-
-    #[inline(always)]
-    fn call(&self, node: NodeId, is_start: bool) -> Call {
-        let (now, dt) = (Duration::from_nanos(self.clock), Duration::from_nanos(self.dt));
-        Call { key: self.key, now, dt, run: RunId::new(self.path, node), is_start }
-    }
-}
-
-/// The stack is half rewritten, so it is thrown away: the next tick starts the tree afresh.
-impl<B, H: ?Sized> Drop for Machine<'_, B, H> {
-    #[inline(always)]
-    fn drop(&mut self) {
-        self.code.forget_stack(self.state);
+    /// Interprets code that needs more temporaries than a machine has.
+    #[cold]
+    #[inline(never)]
+    fn interpret_with_more_temporaries(&mut self, pc: Pc) -> Pc {
+        with_temporaries(self.caller.code.temporaries, &mut |temporaries| {
+            let mut roomy = Machine {
+                caller: Caller { host: &mut *self.caller.host, ..self.caller },
+                memory: Memory { temporaries, ..self.memory.reborrow() },
+                guests: self.guests,
+                ..*self
+            };
+            let exit = roomy.interpret(pc);
+            (self.sleep, self.marks) = (roomy.sleep, roomy.marks);
+            roomy.finish();
+            exit
+        })
     }
 }
 
@@ -200,20 +223,5 @@ impl Code {
     pub(crate) fn forget_stack(&self, state: &mut [u8]) {
         state.set_word(ROOT, Pc::START.0);
         self.wake(state);
-    }
-
-    /// The clock time before which a tick would do nothing.
-    #[inline]
-    pub(crate) fn sleeps_until(&self, state: &[u8]) -> i64 {
-        let is_asleep = self.layout.has_wake_time && Pc(state.word(SKIP)) == Pc::RUNNING;
-        if is_asleep { state.time(WAKE) } else { AWAKE }
-    }
-
-    /// Makes sure that the next tick runs, from the root.
-    #[inline]
-    pub(crate) fn wake(&self, state: &mut [u8]) {
-        if self.layout.has_wake_time {
-            state.set_time(WAKE, AWAKE);
-        }
     }
 }

@@ -1,41 +1,50 @@
 //! The random generator, SplitMix64, and how its bits become values. Both are part of the
 //! language: a seed gives the same trace on every platform and in every version.
 
-use crate::bytecode::Kind;
-use crate::value::{Duration, Plain, Raw};
+use crate::block::{Block, Offset};
+use crate::bytecode::{Domain, Registers};
+use crate::value::Duration;
 
-/// The next state, and 64 random bits. The first state is the seed.
-pub(crate) fn next(state: u64) -> (u64, u64) {
-    let state = state.wrapping_add(0x9e37_79b9_7f4a_7c15);
+/// Moves the generator on, and gives 64 random bits. Its first state is the seed.
+#[inline]
+pub(super) fn draw(agent: &mut [u8], generator: Offset) -> u64 {
+    let state = (agent.time(generator) as u64).wrapping_add(0x9e37_79b9_7f4a_7c15);
+    agent.set_time(generator, state as i64);
     let mut bits = state;
     bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-    (state, bits ^ bits >> 31)
+    bits ^ bits >> 31
 }
 
 /// A number from 0 up to, but not including, 1.
+#[inline]
 pub(super) fn fraction(bits: u64) -> f64 {
     (bits >> 11) as f64 / (1u64 << 53) as f64
 }
 
 /// A value from one end to the other, whichever is the greater.
-pub(super) fn between(kind: Kind, from: Raw, to: Raw, bits: u64) -> Raw {
-    match kind {
-        Kind::Int => (whole(from.get::<i32>().into(), to.get::<i32>().into(), bits) as i32).raw(),
-        Kind::Duration => Duration::from_nanos(whole(
-            from.get::<Duration>().as_nanos(),
-            to.get::<Duration>().as_nanos(),
-            bits,
-        ))
-        .raw(),
-        _ => {
-            let (from, to) = (f64::from(from.get::<f32>()), f64::from(to.get::<f32>()));
+#[inline(always)]
+pub(super) fn between(domain: Domain, bits: u64, ends: &mut impl Registers) {
+    match domain {
+        Domain::Int => {
+            let (from, to): (i32, i32) = (ends.operand(0), ends.operand(1));
+            ends.give(whole(from.into(), to.into(), bits) as i32);
+        }
+        Domain::Long => {
+            let (from, to): (Duration, Duration) = (ends.operand(0), ends.operand(1));
+            ends.give(Duration::from_nanos(whole(from.as_nanos(), to.as_nanos(), bits)));
+        }
+        // The verifier admits only the three types that have an order.
+        Domain::Float | Domain::Bool | Domain::Vector => {
+            let (from, to): (f32, f32) = (ends.operand(0), ends.operand(1));
             let (low, high) = if to < from { (to, from) } else { (from, to) };
-            ((low + (high - low) * fraction(bits)) as f32).raw()
+            let (low, high) = (f64::from(low), f64::from(high));
+            ends.give((low + (high - low) * fraction(bits)) as f32);
         }
     }
 }
 
+#[inline]
 fn whole(from: i64, to: i64, bits: u64) -> i64 {
     let count = u128::from(from.abs_diff(to)) + 1;
     from.min(to).wrapping_add(((u128::from(bits) * count) >> 64) as i64)

@@ -1,69 +1,69 @@
 //! Ticks and halts the agents that are attached to slots.
 
-use super::calls::{MOST_ARGUMENTS, Phase};
-use super::{Machine, UNMARKED};
+use super::Machine;
 use crate::agent::slot_path;
-use crate::block::{Block, CLOCK, ROOT};
-use crate::bytecode::{Kind, Module};
+use crate::agent::storage::sealed::ViewMut;
+use crate::block::{Block, Place};
+use crate::bytecode::{Kind, Module, Type};
 use crate::host::Dispatch;
-use crate::link::{Cell, Pc, SiteId, Source};
+use crate::link::{Access, Argument, Callee, Cell, Effect};
 use crate::observe::Cause;
 use crate::value::{Raw, Status};
 
 impl<B: Dispatch<H>, H: ?Sized> Machine<'_, B, H> {
     #[inline(never)]
-    pub(super) fn tick_slot(&mut self, site: SiteId) -> Status {
-        let site = &self.code.sites[site as usize];
-        let slot = site.number as usize;
-        let mut buffer = [Raw::ZERO; MOST_ARGUMENTS];
-        let values = self.gather(site, Phase::Later, &mut buffer);
+    pub(super) fn tick_slot(&mut self, callee: Callee) -> Status {
+        let (caller, slot) = (&mut self.caller, callee.number as usize);
         let Some(guest) = &mut self.guests[slot] else { return Status::Failure };
-
-        let (module, path) = (self.code.module(), slot_path(self.path, slot));
-        let (agent, cells, elapsed) = guest.catch_up(self.clock, self.key, path);
+        let (module, arguments) = (caller.code.module(), caller.code.calls.arguments_of(callee));
+        let (mut agent, cells, elapsed) =
+            guest.catch_up(caller.clock, caller.key, slot_path(caller.path, slot));
         let guest_module = agent.program.code().module();
-        let crossed = |(&value, cell): (&Raw, &Cell)| {
-            Some(cross(value, cell.ty.kind, module, guest_module))
-                .filter(|value| cell.ty.optional || !value.is_none())
+
+        let passed = |(argument, cell): (&Argument, &Cell)| {
+            let value = argument.read(&self.memory, Type { optional: true, ..argument.ty });
+            let crossed = cross(value, cell.ty.kind, module, guest_module);
+            let fits = (argument.ty.optional || !value.is_none())
+                && (cell.ty.optional || !crossed.is_none());
+            fits.then_some((cell.place, crossed))
         };
-        let Some(values) =
-            values.filter(|values| values.iter().zip(cells).all(|pair| crossed(pair).is_some()))
-        else {
+        let values = arguments.iter().zip(cells).map(passed);
+        if values.clone().any(|value| value.is_none()) {
             self.halt_guest(slot, Cause::MissingArgument);
             return Status::Failure;
-        };
-        for (value, cell) in values.iter().zip(cells) {
-            agent.state.store(cell.place, cross(*value, cell.ty.kind, module, guest_module));
         }
+        values.flatten().for_each(|(place, value)| agent.state.store(place, value));
 
-        let clock = agent.state.time(CLOCK);
-        let mut machine = Machine::new(agent, &mut *self.host, clock, elapsed.min(self.dt));
-        let status = machine.complete(Pc(machine.state.word(ROOT)));
-        for (argument, cell) in site.arguments.iter().zip(cells) {
-            let value = cross(machine.state.load(cell.place), cell.ty.kind, guest_module, module);
-            if let Source::Ref(place) = argument.source
-                && (place.optional || !value.is_none())
-            {
-                self.state.store(place, value);
+        let (code, dt) = (agent.program.code(), elapsed.min(caller.dt));
+        let (status, effect) =
+            Machine::with(agent.view_mut(), code, (&mut *caller.host, dt), |machine| {
+                (machine.tick(), machine.effect_on_owner())
+            });
+        for (argument, cell) in arguments.iter().zip(cells) {
+            let value = cross(agent.state.load(cell.place), cell.ty.kind, guest_module, module);
+            if argument.access == Access::Ref && (argument.ty.optional || !value.is_none()) {
+                self.memory.state.store(Place::new(argument.home, argument.ty), value);
             }
         }
-        if machine.has_started {
-            (self.idle, self.has_started) = (UNMARKED, true);
-        }
-        machine.finish();
+        self.sleep.effects |= effect;
         status
     }
 
     pub fn halt_guest(&mut self, slot: usize, cause: Cause) {
+        let caller = &mut self.caller;
         if let Some(guest) = &mut self.guests[slot] {
-            let (agent, ..) = guest.catch_up(self.clock, self.key, slot_path(self.path, slot));
-            let mut machine = Machine::at_rest(agent, &mut *self.host);
-            machine.halt_agent(cause);
-            if machine.has_started {
-                (self.idle, self.has_started) = (UNMARKED, true);
-            }
-            machine.finish();
+            let (agent, ..) =
+                guest.catch_up(caller.clock, caller.key, slot_path(caller.path, slot));
+            Machine::at_rest(agent, &mut *caller.host, |machine| {
+                machine.halt_agent(cause);
+                self.sleep.effects |= machine.effect_on_owner();
+            });
         }
+    }
+
+    /// The actions of an attached agent count as its owner's.
+    fn effect_on_owner(&self) -> Effect {
+        if self.marks.has_started(self.sleep.effects) { Effect::STARTS } else { Effect::NONE }
     }
 }
 

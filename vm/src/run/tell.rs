@@ -3,73 +3,65 @@
 #![cfg_attr(not(feature = "probe"), allow(unused_variables, reason = "there is nobody to tell"))]
 
 use super::Machine;
-use crate::bytecode::{ExprId, NodeId};
+use crate::bytecode::NodeId;
 use crate::host::Dispatch;
-use crate::observe::{Change, Node, Observation};
-use crate::value::Raw;
+use crate::link::Finding;
+use crate::observe::{Change, Node, Observation, Passage};
 #[cfg(feature = "probe")]
 use crate::{
-    block::{Block, ROOT},
-    link::{Code, Pc},
+    block::{Block, Width},
     probe::{Glimpse, Sign, State},
-    value::Status,
+    value::Raw,
 };
 
 impl<B: Dispatch<H>, H: ?Sized> Machine<'_, B, H> {
     #[cold]
+    pub(super) fn observe_passage(&mut self, id: NodeId, passage: Passage) {
+        self.observe(id, passage.of(Node { code: self.caller.code, id }));
+    }
+
+    #[cold]
     pub(super) fn observe(&mut self, id: NodeId, change: Change<'_>) {
         #[cfg(feature = "probe")]
-        if let Some(tap) = &self.code.tap {
-            self.tell(match change {
+        if let Some(tap) = &self.caller.code.tap {
+            let sign = match change {
                 Change::Entered => Sign::Entered(id),
                 Change::Ended(status) => Sign::Ended(id, status),
                 Change::Halted { cause, by } => Sign::Halted(id, cause, by.map(|by| by.id)),
-            });
+            };
+            self.tell(sign);
             if !tap.forwards {
                 return;
             }
         }
-        let (node, call) = (Node { code: self.code, id }, self.call(id, false));
-        self.binding.observe(self.host, Observation { node, change, call });
+        let caller = &mut self.caller;
+        let (node, call) = (Node { code: caller.code, id }, caller.call(id, false));
+        caller.binding.observe(caller.host, Observation { node, change, call });
     }
 
-    #[inline(always)]
-    pub(super) fn tell_tested(&self, node: NodeId, passes: bool) {
+    #[cold]
+    pub(super) fn tell_finding(&self, finding: Finding) {
         #[cfg(feature = "probe")]
-        self.tell(Sign::Tested(node, passes));
+        self.tell(match finding {
+            Finding::Scanned { .. } if !self.scan.is_watching() => return,
+            Finding::Tested { node, passes } | Finding::Scanned { node, passes } => {
+                Sign::Tested(node, passes)
+            }
+            Finding::Scored { node, value } => {
+                Sign::Scored(node, value.map(|at| self.memory.float(at)))
+            }
+            Finding::Answered { expr, value } => {
+                let width = Width::of(self.caller.code.module()[expr].kind);
+                Sign::Answered(expr, value.map_or(Raw::NONE, |at| self.memory.read(at, width)))
+            }
+        });
     }
 
-    #[inline(always)]
-    pub(super) fn tell_scored(&self, node: NodeId, score: Raw) {
-        #[cfg(feature = "probe")]
-        self.tell(Sign::Scored(node, (!score.is_none()).then(|| score.get())));
-    }
-
-    #[inline(always)]
-    pub(super) fn tell_answered(&self, expr: ExprId, answer: Raw) -> Raw {
-        #[cfg(feature = "probe")]
-        self.tell(Sign::Answered(expr, answer));
-        answer
-    }
-}
-
-#[cfg(feature = "probe")]
-impl<'a, B: Dispatch<H>, H: ?Sized> Machine<'a, B, H> {
-    /// A whole tick, in other code than the agent's program has.
-    pub fn tick_in(mut self, twin: &'a Code) -> Status {
-        self.code = twin;
-        let status = self.complete(Pc(self.state.word(ROOT)));
-        self.finish();
-        status
-    }
-
-    #[inline(always)]
+    #[cfg(feature = "probe")]
     fn tell(&self, sign: Sign) {
-        if let Some(tap) = &self.code.tap {
-            (tap.tell)(Glimpse {
-                sign,
-                state: State { code: self.code, bytes: self.state, clock: self.clock },
-            });
+        let (code, clock) = (self.caller.code, self.caller.clock);
+        if let Some(tap) = &code.tap {
+            (tap.tell)(Glimpse { sign, state: State { code, bytes: self.memory.state, clock } });
         }
     }
 }

@@ -8,9 +8,8 @@ use super::records::Record;
 use crate::block::{Block, CLOCK};
 use crate::bytecode::{NodeId, NodeOp};
 use crate::error::LoadError;
-use crate::link::{Below, Code, EXCLUDED, Pc, Purpose, Word};
+use crate::link::{Below, Code, Keys, Pc, Purpose, Word};
 use crate::run::running::Stage;
-use crate::value::Plain;
 
 type Verdict<T = ()> = Result<T, LoadError>;
 /// The nodes on the stack, in tree order.
@@ -105,7 +104,7 @@ impl Code {
         }
         for child in self.module().children(node).take_while(|_| self.module()[node].op.is_ranked())
         {
-            state.set_word(self.layout.frames[child].seat, f32::NAN.raw().low as u32);
+            state.set_word(self.layout.frames[child].seat, Keys::LEFT_OUT);
         }
     }
 
@@ -163,7 +162,9 @@ impl Code {
                 state.set_word(seat(child, NodeOp::is_ranked)?, key);
             }
             Record::Excluded(child) => {
-                state.set_flag(seat(child, |op| op == NodeOp::UtilitySelector)? + EXCLUDED, true)
+                ensure(!stack.contains_key(&child))?;
+                seat(child, |op| op == NodeOp::UtilitySelector)?;
+                state.set_flag(layout.excluded(self.parent(child), child), true)
             }
             Record::Noted(selector, gate) => {
                 ensure(

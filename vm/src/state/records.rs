@@ -6,7 +6,7 @@
 use crate::block::Block;
 use crate::bytecode::wire::stored_enum;
 use crate::bytecode::{EventId, NodeId, NodeOp, VariableId};
-use crate::link::{Code, EXCLUDED, Field, Pc, Purpose};
+use crate::link::{Code, Field, Pc, Purpose};
 use crate::run::running::{Running, Stage};
 use crate::value::Raw;
 
@@ -106,7 +106,7 @@ impl Code {
                 NodeOp::Parallel(_) if Pc(state.word(seat)).is_exit() => {
                     tell(Record::Finished(child, Pc(state.word(seat)) == Pc::SUCCESS));
                 }
-                NodeOp::UtilitySelector if state.flag(seat + EXCLUDED) => {
+                NodeOp::UtilitySelector if state.flag(self.layout.excluded(node, child)) => {
                     tell(Record::Excluded(child))
                 }
                 NodeOp::UtilitySelector => {}

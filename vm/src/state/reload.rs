@@ -346,10 +346,6 @@ fn at_rest<B: Dispatch<H>, H: ?Sized>(
     host: &mut H,
     work: impl FnOnce(&mut Machine<'_, B, H>),
 ) {
-    let mut machine = Machine::at_rest(
-        Exclusive { key: at.key, path: at.old_path, ..agent.storage.view_mut() },
-        host,
-    );
-    work(&mut machine);
-    machine.finish();
+    let agent = Exclusive { key: at.key, path: at.old_path, ..agent.storage.view_mut() };
+    Machine::at_rest(agent, host, work);
 }

@@ -236,10 +236,7 @@ impl<'a, B: Binding + Clone> Reader<'a, B> {
             let (since, period) = (member.owed as i64, member.period as u16);
             ensure(since >= 0 && period > 0 && u32::from(period) == member.period)?;
             ensure((member.life == Life::Free) == free.contains(&(index as u32)))?;
-            crowd.schedule.put(
-                index,
-                Member { since, generation: member.generation, period, life: member.life },
-            );
+            crowd.schedule.put(index, Member::new(member.life, member.generation, period, since));
             let agent = match member.life {
                 Life::Free => self
                     .spend(&crowd.program, Some(target))
@@ -269,8 +266,7 @@ fn link<B: Binding + Clone>(
         return Program::with_options(&bytecode, like.binding().clone(), options);
     }
     let (numbers, _) = bind(bytecode.module(), like.binding());
-    let mut code = Code::link(&bytecode, saved.root, &numbers, &options)?;
-    code.skip_unbound_leaves();
+    let code = Code::link(&bytecode, saved.root, &numbers, &options)?;
     Ok(Program::from_code(code, like.binding().clone()))
 }
 

@@ -64,7 +64,7 @@ stored_struct! {
 }
 
 impl From<Member> for SavedMember {
-    fn from(Member { since, generation, period, life }: Member) -> Self {
+    fn from(Member { since, generation, period, life, .. }: Member) -> Self {
         Self { life, generation, period: period.into(), owed: since as u64 }
     }
 }

@@ -6,7 +6,7 @@ use alloc::sync::Arc;
 use core::mem::discriminant;
 
 use super::{Duration, Handle, Plain, Raw, Value, Vec3};
-use crate::bytecode::{Kind, Module, Type, enum_signature};
+use crate::bytecode::{EnumId, Kind, Module, Type, enum_signature};
 
 /// A Rust type that stands for a type of the language.
 ///
@@ -35,8 +35,19 @@ pub trait Enum: Copy + 'static {
 
 /// The workings of [`Data`]. Other crates cannot name this trait, which seals that one.
 pub trait Convert: Sized {
-    /// The type, if it is the same in every program. Knowing it lets a load or a store be one move.
-    const TYPE: Option<Type> = None;
+    /// The type, unless any will do. Knowing it lets a load or a store be one move. For an enum
+    /// only its [shape](Type::shape) is right.
+    const TYPE: Option<Type>;
+
+    /// The same type as `declared`, built from constants as far as [`TYPE`](Self::TYPE) allows, so
+    /// that the compiler can fold the tests on it.
+    #[inline(always)]
+    fn narrow(declared: Type) -> Type {
+        match Self::TYPE {
+            Some(Type { kind: Kind::Enum(_), optional }) => Type { optional, ..declared },
+            known => known.unwrap_or(declared),
+        }
+    }
 
     /// The type as signatures spell it; `None` if any type will do.
     fn signature() -> Option<String>;
@@ -71,6 +82,8 @@ macro_rules! convert_plain {
 convert_plain!(bool, i32, f32, Duration, Vec3, Handle);
 
 impl Convert for Arc<str> {
+    const TYPE: Option<Type> = Some(Kind::String.plain());
+
     fn signature() -> Option<String> {
         Some(Kind::String.keyword().to_string())
     }
@@ -85,6 +98,8 @@ impl Convert for Arc<str> {
 }
 
 impl<E: Enum> Convert for E {
+    const TYPE: Option<Type> = Some(Kind::Enum(EnumId(0)).plain());
+
     fn signature() -> Option<String> {
         Some(enum_signature(E::NAME, E::VALUES.iter().map(|&(_, name)| name)))
     }
@@ -102,6 +117,11 @@ impl<E: Enum> Convert for E {
 }
 
 impl<T: Convert> Convert for Option<T> {
+    const TYPE: Option<Type> = match T::TYPE {
+        Some(ty) => Some(Type { optional: true, ..ty }),
+        None => None,
+    };
+
     fn signature() -> Option<String> {
         T::signature().map(|plain| format!("{plain}?"))
     }
@@ -130,15 +150,21 @@ pub struct Tagged {
 }
 
 impl Tagged {
-    /// Whether it is a value of that type.
-    #[inline]
+    /// Whether it is a value of that type. `raw` must have been made from a value of its kind.
+    #[inline(always)]
     pub fn fits(self, ty: Type, module: &Module) -> bool {
-        let is_of_kind = self.raw.is_none() || discriminant(&self.kind) == discriminant(&ty.kind);
-        is_of_kind && module.admits(ty, self.raw)
+        match self.kind {
+            _ if self.raw.is_none() => ty.optional,
+            _ if discriminant(&self.kind) != discriminant(&ty.kind) => false,
+            Kind::String | Kind::Enum(_) => module.admits(ty, self.raw),
+            _ => true,
+        }
     }
 }
 
 impl Convert for Tagged {
+    const TYPE: Option<Type> = None;
+
     fn signature() -> Option<String> {
         None
     }
@@ -155,6 +181,8 @@ impl Convert for Tagged {
 }
 
 impl Convert for Value {
+    const TYPE: Option<Type> = None;
+
     fn signature() -> Option<String> {
         None
     }

@@ -72,10 +72,12 @@ impl Vec3 {
         Self { x, y, z }
     }
 
+    #[inline]
     pub(crate) fn zip(self, other: Self, combine: impl Fn(f32, f32) -> f32) -> Self {
         Self::new(combine(self.x, other.x), combine(self.y, other.y), combine(self.z, other.z))
     }
 
+    #[inline]
     pub(crate) fn map(self, change: impl Fn(f32) -> f32) -> Self {
         Self::new(change(self.x), change(self.y), change(self.z))
     }

@@ -93,5 +93,9 @@ fn float(bits: u64) -> f32 {
 #[inline]
 fn float_bits(value: f32) -> u64 {
     const THE_NAN: u32 = 0x7fc0_0000;
-    u64::from(if value.is_nan() { THE_NAN } else { value.to_bits() })
+    if value.is_nan() {
+        core::hint::cold_path();
+        return THE_NAN.into();
+    }
+    value.to_bits().into()
 }

@@ -4,7 +4,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use bt_vm::{
-    Agent, Bindings, Call, Duration, ErrorKind, Handle, LinkOptions, Program, Status, Value, Vec3,
+    Agent, Bindings, Call, Duration, ErrorKind, Handle, LinkOptions, Program, Status, Value, Var,
+    Vec3,
 };
 
 use crate::{DT, Host, agent, link, link_with, set};
@@ -200,4 +201,19 @@ fn state_is_not_copied_between_programs() {
         agent(source).copy_from(&agent(source)).unwrap_err().kind(),
         ErrorKind::WrongProgram
     );
+}
+
+#[test]
+fn a_variable_that_is_declared_with_the_wrong_rust_type_is_refused() {
+    let mut agent = agent("var flag: bool var next = 7 var maybe: float? tree main { running() }");
+    let (vector, plain) = (Var::declared("flag", "bool", 0), Var::declared("maybe", "float?", 2));
+    let errors = [
+        agent.set(vector, Vec3::new(1.0, 2.0, 3.0)),
+        agent.get(vector).map(drop),
+        agent.set(plain, 1.0_f32),
+        agent.get(Var::<Option<Vec3>>::declared("next", "int", 0)).map(drop),
+    ];
+    assert_eq!(errors.map(|result| result.unwrap_err().kind()), [ErrorKind::WrongType; 4]);
+    let values: Vec<Value> = agent.variables().map(|(_, value)| value).collect();
+    assert_eq!(values, [Value::Bool(false), Value::Int(7), Value::None]);
 }

@@ -15,7 +15,7 @@ fn has(source: &str, instruction: &str) -> bool {
 #[test]
 fn plain_control_flow_leaves_no_instruction() {
     let nested = "condition c() tree main { invert { selector { force_failure { t() } failure() } } } tree t { sequence { success() c() } }";
-    assert_eq!(listing(nested), ["ask c else -> success", "jump -> success"]);
+    assert_eq!(listing(nested), ["ask not c() else -> success", "jump -> success"]);
 }
 
 #[test]
@@ -26,6 +26,8 @@ fn comparisons_with_constants_are_fused() {
         ("i != 3", "test_word"),
         ("e == E.b", "test_word"),
         ("f > 1", "test_float"),
+        ("f != 1", "test_float"),
+        ("f * 2 > 1", "test_float"),
         ("b", "test_flag"),
         ("!b", "test_flag"),
         ("h == none", "test_flag"),
@@ -37,9 +39,51 @@ fn comparisons_with_constants_are_fused() {
             "enum E {{ a, b }} var i: int var f: float var b: bool var h: handle? var e: E condition c() tree main {{ check({condition}) }}"
         );
         assert!(
-            has(&source, instruction) && !has(&source, "test %"),
+            has(&source, instruction) && !has(&source, "compare"),
             "{condition}: {:?}",
             listing(&source)
+        );
+    }
+}
+
+#[test]
+fn only_computed_arguments_take_instructions() {
+    let calls = |arguments: &str| {
+        let declarations =
+            "var x: float var y: float condition c(a: float, b: float, ref r: float)";
+        let mut lines = listing(&format!("{declarations} tree main {{ c({arguments}) }}"));
+        lines.truncate(lines.iter().position(|line| line.starts_with("ask")).unwrap());
+        lines
+    };
+    assert_eq!(calls("x, 2, ref y"), [""; 0]);
+    assert_eq!(
+        calls("x * 2 + y, -x, ref y"),
+        [
+            "linear t0 = ([12] * 2 + -0) * 1",
+            "apply t0 = FloatAdd(t0, [16])",
+            "apply t4 = FloatNegate([12])"
+        ]
+    );
+}
+
+#[test]
+fn the_most_temporaries_that_an_expression_can_need_are_there() {
+    let parameters: String = (0..32).map(|index| format!("p{index}: vec3?, ")).collect();
+    for depth in [1, 3, 254] {
+        let calls = format!("q({}", "-v, ".repeat(31)).repeat(depth);
+        let source = format!(
+            "var v: vec3? = vec3(1, 2, 3) query q({parameters}) -> vec3 tree main {{ v = {calls}v{} }}",
+            ")".repeat(depth)
+        );
+        let mut agent = Agent::new(&link(&source), 0);
+        let mut host = Host::succeeding(&["q"]);
+        host.tick(&mut agent);
+        assert_eq!(host.queries.len(), depth);
+        let computed = Value::Vec3([-1.0, -2.0, -3.0].into());
+        assert!(
+            host.queries
+                .iter()
+                .all(|arguments| arguments[..31].iter().all(|each| *each == computed))
         );
     }
 }
@@ -75,7 +119,7 @@ fn chains_of_tests_on_one_key_become_tables() {
 }
 
 #[test]
-fn triggers_are_screened_at_the_edges_of_their_ranges() {
+fn triggers_are_prefiltered_at_the_edges_of_their_ranges() {
     for (condition, closed, open) in [
         ("f < 0", -0.0, -1e-45),
         ("f >= 0", -1e-45, -0.0),
@@ -86,7 +130,11 @@ fn triggers_are_screened_at_the_edges_of_their_ranges() {
         let source = format!(
             "var f: float action a() tree main {{ selector {{ when({condition}) {{ success() }} a() }} }}"
         );
-        assert!(has(&source, "screen"));
+        // On entry, in the scan, and in the prefilter.
+        assert_eq!(
+            listing(&source).iter().filter(|line| line.starts_with("test_float")).count(),
+            3
+        );
         let (mut agent, mut host) = (Agent::new(&link(&source), 0), Host::default());
         let calls = [closed, closed, open].map(|value| {
             set(&mut agent, "f", Value::Float(value));
@@ -117,7 +165,17 @@ fn any_of_many_triggers_takes_over() {
 
 #[test]
 fn code_grows_linearly_with_guards_leaves_and_nesting() {
-    let shapes: [fn(usize) -> String; 3] = [
+    let shapes: [fn(usize) -> String; 5] = [
+        |size| {
+            format!(
+                "selector {{ when({}k > 0) {{ a() }} {} }}",
+                "k > 1 && ".repeat(30),
+                "a() ".repeat(9 * size)
+            )
+        },
+        |size| {
+            format!("utility selector {{ {} }}", "score(k) { when(k > 0) { a() } } ".repeat(size))
+        },
         |size| {
             format!("{}{}{}", "when(k > 0) { ".repeat(size), "a() ".repeat(size), "}".repeat(size))
         },

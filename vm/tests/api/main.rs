@@ -5,6 +5,7 @@ mod binding;
 mod crowds;
 mod linking;
 mod reload;
+mod requests;
 mod semantics;
 mod slots;
 mod stored;
@@ -29,6 +30,8 @@ struct Host {
     calls: Vec<String>,
     /// The time that each call of an action was given.
     dts: Vec<Duration>,
+    /// The arguments of each query. One that is to succeed answers with its first, and others `none`.
+    queries: Vec<Vec<Value>>,
 }
 
 impl Host {
@@ -77,8 +80,15 @@ impl Dispatch<Host> for Any {
         host.answers.get(request.leaf().name()) == Some(&Status::Success)
     }
 
-    fn query(&self, _: &mut Host, _: &mut Request<'_>) -> Answer {
-        Answer::NONE
+    fn query(&self, host: &mut Host, request: &mut Request<'_>) -> Answer {
+        let arguments: Vec<Value> =
+            (0..request.argument_count()).map(|index| request.get(index)).collect();
+        let answer = arguments
+            .first()
+            .filter(|_| host.answers.contains_key(request.leaf().name()))
+            .map_or(Answer::NONE, |first| request.answer(first.clone()));
+        host.queries.push(arguments);
+        answer
     }
 
     fn log(&self, host: &mut Host, log: Log<'_>) {

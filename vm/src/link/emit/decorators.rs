@@ -1,10 +1,14 @@
 //! Emits the nodes that have one child, their body.
 
 use super::{Emitter, Exits};
-use crate::bytecode::{Abort, CooldownFrom, EventId, NodeOp, Step};
+use crate::block::Width;
+use crate::bytecode::{Abort, CooldownFrom, NodeOp, Step};
+use crate::link::Cleanup;
+use crate::link::effect::Content;
 use crate::link::layout::Purpose;
-use crate::link::op::{Op, Pc, WordRange};
-use crate::link::{Cleanup, LinkedStep};
+use crate::link::op::{Op, Pc};
+use crate::link::range::WordRange;
+use crate::memory::ZERO;
 use crate::observe::Cause;
 
 impl Emitter<'_> {
@@ -21,41 +25,44 @@ impl Emitter<'_> {
         let entry = match abort.halts_body() {
             true => self.body_with_duty(exits, |emitter, _| {
                 let (resume, halt) =
-                    (emitter.resume(body), emitter.halt(body, Cause::GuardFailed, exits.failure));
+                    (emitter.resume(body), emitter.halt(Cause::GuardFailed, exits.failure));
                 let (resume, halt) = (emitter.tested(true, resume), emitter.tested(false, halt));
-                emitter.test(condition, resume, halt, halt)
+                emitter.expecting(resume, |emitter| emitter.test(condition, resume, halt, halt))
             }),
             false => self.enter(body, exits.begun()),
         };
         self.test(condition, entry, exits.refused, exits.refused)
     }
 
-    pub(super) fn on(&mut self, event: EventId, exits: Exits) -> Pc {
-        let body = self.node.body();
-        let (raised, taken) = (self.layout.raised(event), self.layout.frames[self.node].lasting);
+    pub(super) fn on(&mut self, exits: Exits) -> Pc {
+        let node = self.node;
+        let take_raise = |emitter: &mut Self, next: Pc, otherwise: Pc| {
+            let taken = Content::Frame.at(emitter.layout.frames[node].lasting);
+            let take = emitter.set_flag(taken, true, next);
+            emitter.expecting(otherwise, |emitter| emitter.test_gate(node, take, otherwise))
+        };
         let entry = self.body_with_duty(exits, |emitter, entry| {
-            let (otherwise, restart) =
-                (emitter.resume(body), emitter.halt(body, Cause::RaisedAgain, entry));
-            emitter.op(Op::TakeEvent { raised, taken, otherwise }, restart)
+            let (resume, restart) =
+                (emitter.resume(node.body()), emitter.halt(Cause::RaisedAgain, entry));
+            take_raise(emitter, restart, resume)
         });
-        self.op(Op::TakeEvent { raised, taken, otherwise: exits.refused }, entry)
+        take_raise(self, entry, exits.refused)
     }
 
     pub(super) fn timeout(&mut self, exits: Exits) -> Pc {
         let entry = self.body_with_duty(exits, |emitter, _| {
-            let halt = emitter.halt(emitter.node.body(), Cause::TimedOut, exits.failure);
+            let halt = emitter.halt(Cause::TimedOut, exits.failure);
             emitter.when_due(halt)
         });
         self.set_deadline(entry, exits)
     }
 
     pub(super) fn service(&mut self, step: Step, exits: Exits) -> Pc {
-        self.link_step(step, 1);
+        let operands = &self.module.operands_of(self.node)[1..];
         let serve = |emitter: &mut Self, next: Pc| {
-            let (at, length) =
-                (emitter.field(Purpose::Deadline).at, emitter.length(Purpose::Length));
+            let (at, length) = (emitter.field(Purpose::Deadline).at, emitter.length());
             let set = emitter.op(Op::SetTimer { at, length }, next);
-            emitter.op(Op::Step { node: emitter.node }, set)
+            emitter.step(step, operands, set)
         };
         let entry = self.body_with_duty(exits, |emitter, _| {
             let resume = emitter.resume(emitter.node.body());
@@ -63,15 +70,14 @@ impl Emitter<'_> {
             emitter.when_due(again)
         });
         let first = serve(self, entry);
-        self.hold_length(Purpose::Length, first, exits)
+        self.hold_length(first, exits)
     }
 
     pub(super) fn finally(&mut self, step: Step, exits: Exits) -> Pc {
         let node = self.node;
-        self.link_step(step, 0);
-        self.on_halt(Cleanup::Step);
-        let [success, failure] =
-            [exits.success, exits.failure].map(|exit| self.op(Op::Step { node }, exit));
+        let [success, failure, halted] = [exits.success, exits.failure, Pc::SUCCESS]
+            .map(|exit| self.step(step, self.module.operands_of(node), exit));
+        self.on_halt(Cleanup::Routine(halted));
         let mut next = self.enter(node.body(), exits.ending(success, failure));
         for field in self.layout.fields(node).iter().rev() {
             if let Purpose::Claimed(index) = field.purpose {
@@ -89,13 +95,14 @@ impl Emitter<'_> {
         let round = self.op(Op::MarkFresh { node }, entry);
 
         let suspend = self.suspend_here(round, exits);
-        let next_tick = self.poll(suspend);
+        let next_tick = self.wake(suspend);
         let mut again = self.op(Op::IsFresh { node, otherwise: round }, next_tick);
         let mut first = round;
         if let Some(place) = self.layout.find(node, Purpose::Rounds) {
-            again = self.op(Op::Count { at: place.at, amount: -1, goal: 0, reached: done }, again);
-            let positive = WordRange { at: place.at, low: 1, span: i32::MAX as u32 - 1 };
-            first = self.op(Op::TestWord { range: positive, otherwise: done }, first);
+            let positive = WordRange::new(1, i32::MAX);
+            again = self.test_word(place.at, positive, again, done);
+            again = self.count(Content::Frame.at(place.at), -1, again);
+            first = self.test_word(place.at, positive, first, done);
             first = self.hold(place, self.operand(), first, exits);
         }
 
@@ -109,39 +116,39 @@ impl Emitter<'_> {
     }
 
     pub(super) fn limit(&mut self, exits: Exits) -> Pc {
-        let (node, at) = (self.node, self.layout.frames[self.node].lasting);
-        let refund = self.op(Op::Add { at, amount: -1 }, exits.failure);
+        let (node, spent) =
+            (self.node, Content::Variable.at(self.layout.frames[self.node].lasting));
+        let refund = self.count(spent, -1, exits.failure);
         let failure = self.op(Op::IsIdle { node, otherwise: exits.failure }, refund);
         let body = self.enter(node.body(), exits.ending(exits.success, failure));
         let mark = self.op(Op::MarkIdle { node }, body);
-        let spend = self.op(Op::Add { at, amount: 1 }, mark);
-        self.op(Op::TestGate { gate: self.first_gates[node], otherwise: exits.refused }, spend)
+        let spend = self.count(spent, 1, mark);
+        self.test_gate(node, spend, exits.refused)
     }
 
     pub(super) fn cooldown(&mut self, from: CooldownFrom, waits: bool, exits: Exits) -> Pc {
         let (node, timer) = (self.node, self.layout.frames[self.node].lasting);
-        let length = self.length(Purpose::Length);
+        let length = self.length();
         let previous = self.layout.find(node, Purpose::PreviousTimer).map(|place| place.at);
         // Gates that this tick has already passed may read the timer.
         let start_cooling = |emitter: &mut Self, next: Pc| {
-            let next = emitter.poll(next);
+            let next = emitter.wake(next);
             emitter.op(Op::SetTimer { at: timer, length }, next)
         };
 
         let of_body = match from {
             CooldownFrom::Start => {
-                // A timer of its own was cool, and nothing can tell for how long.
-                let put_back = match previous {
-                    Some(from) => self.op(Op::CopyTimer { from, to: timer }, exits.failure),
-                    None => self.clear(timer..timer + 8, exits.failure),
-                };
+                // A private timer had run out, so zero serves as well as the time that it held.
+                let (from, into) = (previous.unwrap_or(ZERO), Content::Variable.at(timer));
+                let put_back = self.copy(from, into, Width::Long, exits.failure);
                 exits.ending(
                     exits.success,
                     self.op(Op::IsIdle { node, otherwise: exits.failure }, put_back),
                 )
             }
             CooldownFrom::End => {
-                self.on_halt(Cleanup::Cooldown { timer, length });
+                let halted = start_cooling(self, Pc::SUCCESS);
+                self.on_halt(Cleanup::Routine(halted));
                 let otherwise = start_cooling(self, exits.failure);
                 let failure = self.op(Op::IsIdle { node, otherwise }, exits.failure);
                 exits.ending(start_cooling(self, exits.success), failure)
@@ -156,14 +163,14 @@ impl Emitter<'_> {
             begin = start_cooling(self, begin);
         }
         if let Some(to) = previous {
-            begin = self.op(Op::CopyTimer { from: timer, to }, begin);
+            begin = self.copy(timer, Content::Frame.at(to), Width::Long, begin);
         }
         begin = self.op(Op::MarkIdle { node }, begin);
         let gate = match waits {
             true => self.once_expired(timer, begin, exits),
-            false => self.op(Op::Expired { at: timer, otherwise: exits.refused }, begin),
+            false => self.test_gate(node, begin, exits.refused),
         };
-        self.hold_length(Purpose::Length, gate, exits)
+        self.hold_length(gate, exits)
     }
 
     /// The entry of a body before which later ticks do a duty. `duty` is given that same entry.
@@ -182,15 +189,7 @@ impl Emitter<'_> {
 
     /// Code that goes to `due` once the node's deadline has come, and until then resumes the body.
     fn when_due(&mut self, due: Pc) -> Pc {
-        let (at, word) = (self.field(Purpose::Deadline).at, self.field(Purpose::Inner).at);
-        self.op(Op::ExpiredElseResume { at, word }, due)
-    }
-
-    fn link_step(&mut self, step: Step, skip: usize) {
-        let operands = &self.module.operands_of(self.node)[skip..];
-        self.output.routes[self.node].step = Some(match step {
-            Step::Call(leaf) => LinkedStep::Call(self.output.sites.add(self.node, leaf, operands)),
-            Step::Assign => LinkedStep::Assign(self.place_of(operands[0]), operands[1]),
-        });
+        let (at, resume) = (self.field(Purpose::Deadline).at, self.resume(self.node.body()));
+        self.expecting(resume, |emitter| emitter.test_timer(at, due, resume))
     }
 }

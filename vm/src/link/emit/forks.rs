@@ -5,8 +5,10 @@
 use super::{Emitter, Exits};
 use crate::bytecode::{NodeId, NodeOp};
 use crate::link::Below;
+use crate::link::effect::Content;
 use crate::link::layout::{Purpose, Word, sole_point};
 use crate::link::op::{Op, Pc};
+use crate::link::range::WordRange;
 use crate::link::shortcut::Shortcut;
 use crate::observe::Cause;
 
@@ -24,13 +26,13 @@ impl Emitter<'_> {
             let word = self.layout.frames[child].seat;
             let mut finish = |result: Pc, counter: Purpose, goal: u32, reached: Pc| {
                 let decide = match self.layout.find(self.node, counter) {
-                    Some(place) => self.op(
-                        Op::Count { at: place.at, amount: 1, goal: goal as i32, reached },
-                        next,
-                    ),
+                    Some(place) => {
+                        let decide = self.test_word(place.at, WordRange::only(goal), reached, next);
+                        self.count(Content::Frame.at(place.at), 1, decide)
+                    }
                     None => reached,
                 };
-                self.op(Op::Store { at: word, value: result.0 }, decide)
+                self.put(Content::Variable.at(word), result.0, decide)
             };
             let success = finish(Pc::SUCCESS, Purpose::Successes, successes, succeed);
             let failure = finish(Pc::FAILURE, Purpose::Failures, children - successes + 1, fail);
@@ -48,9 +50,7 @@ impl Emitter<'_> {
 
         let walk = self.label();
         let running = self.after_walk(walk, exits);
-        let count = words.len() as u32 / 4;
-        let mut next = self
-            .op(Op::AnyRunning { words: words.start, count, otherwise: exits.success }, running);
+        let mut next = self.test_zeros(words, exits.success, running);
         for child in self.children_from_last() {
             next = self
                 .thread(child, Exits { suspended: next, still: next, ..exits.ending(next, fail) });
@@ -92,7 +92,7 @@ impl Emitter<'_> {
     /// Like `suspend`, at a point that knows which child is running.
     fn suspend_with_shortcut(&mut self, walk: Pc, child: NodeId, exits: Exits) -> Pc {
         let (label, word) = (self.label(), self.layout.frames[child].seat);
-        let resume = self.last_op(Op::Resume { word });
+        let resume = Pc::resume(word);
         let sole = sole_point(self.module, child);
         self.output
             .shortcuts
@@ -112,7 +112,7 @@ impl Emitter<'_> {
         let duty = self.label();
         let of_body = self.guarding(body, duty, exits);
         let (mut entry, mut later) = (self.enter(body, of_body), self.resume(body));
-        let displace = self.halt(body, Cause::Displaced, stop);
+        let displace = self.halt(Cause::Displaced, stop);
         for child in children {
             later = self.enter(child, order.join(later, displace, exits));
             let mut on_entry = order.join(entry, stop, exits);
@@ -131,8 +131,11 @@ impl Emitter<'_> {
             return self.enter(child, exits);
         }
         let word = self.layout.frames[child].seat;
-        let [success, failure] =
-            [exits.success, exits.failure].map(|exit| self.op(Op::Release { word }, exit));
+        // A child that was running and has ended is entered afresh on the next tick.
+        let [success, failure] = [exits.success, exits.failure].map(|exit| {
+            let forget = self.put(Content::Variable.at(word), Pc::START.0, exit);
+            self.test_word(word, WordRange::only(Pc::START.0), exit, forget)
+        });
         let refused = if self.options.optimize { exits.failure } else { failure };
         let entry = self.enter(child, Exits { success, failure, refused, ..exits });
         self.op(Op::Thread { word, finished: entry }, entry)

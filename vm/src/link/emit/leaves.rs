@@ -1,51 +1,16 @@
-//! Emits the nodes that have no children.
+//! Emits the nodes that have no children and call no leaf.
 
 use super::{Emitter, Exits};
-use crate::bytecode::{EventId, LeafId, Role};
-use crate::link::Cleanup;
+use crate::block::Offset;
+use crate::bytecode::{EventId, ExprId};
+use crate::link::effect::Content;
 use crate::link::layout::Purpose;
-use crate::link::op::{Op, Pc};
+use crate::link::op::Pc;
 
 impl Emitter<'_> {
-    pub(super) fn call(&mut self, leaf: LeafId, exits: Exits) -> Pc {
-        let Exits { success, failure, refused, still, .. } = exits;
-        let site = self.output.sites.add(self.node, leaf, self.module.operands_of(self.node));
-        match self.module[leaf].role {
-            Role::Action => {
-                self.on_halt(Cleanup::Action(site));
-                let callee = self.callee(site);
-                let tick = callee.map_or(Op::Tick { site, failure, running: still }, |callee| {
-                    Op::TickDirect { callee, failure, running: still }
-                });
-                let tick = self.op(tick, success);
-                let running = self.suspend_here(tick, exits);
-                self.op(
-                    callee.map_or(Op::Start { site, failure, running }, |callee| Op::StartDirect {
-                        callee,
-                        failure,
-                        running,
-                    }),
-                    success,
-                )
-            }
-            Role::Slot => {
-                self.on_halt(Cleanup::Slot(site));
-                let tick = self.op(Op::Slot { site, failure, running: still }, success);
-                let running = self.suspend_here(tick, exits);
-                self.op(Op::Slot { site, failure, running }, success)
-            }
-            Role::Condition | Role::Query(_) => self.ask(site, success, refused),
-        }
-    }
-
-    pub(super) fn assign(&mut self, exits: Exits) -> Pc {
-        let (place, value) = (self.place_of(self.operand()), self.module.operands_of(self.node)[1]);
-        let general = Op::Assign { place, value, failure: exits.failure };
-        self.op(
-            self.constant_word(place, value)
-                .map_or(general, |value| Op::Store { at: place.at, value }),
-            exits.success,
-        )
+    /// `operands` are a variable and its new value.
+    pub(super) fn assign(&mut self, operands: &[ExprId], next: Pc, none: Pc) -> Pc {
+        self.compute(operands[1], self.place_of(operands[0]), Content::Variable, next, none)
     }
 
     pub(super) fn wait(&mut self, exits: Exits) -> Pc {
@@ -54,10 +19,11 @@ impl Emitter<'_> {
     }
 
     /// Code that keeps this node running until a timer has run out.
-    pub(super) fn once_expired(&mut self, at: u32, next: Pc, exits: Exits) -> Pc {
-        let later = self.op(Op::Expired { at, otherwise: exits.still }, next);
-        let otherwise = self.suspend_here(later, exits);
-        self.op(Op::Expired { at, otherwise }, next)
+    pub(super) fn once_expired(&mut self, at: Offset, next: Pc, exits: Exits) -> Pc {
+        let later =
+            self.expecting(exits.still, |emitter| emitter.test_timer(at, next, exits.still));
+        let running = self.suspend_here(later, exits);
+        self.expecting(running, |emitter| emitter.test_timer(at, next, running))
     }
 
     pub(super) fn wait_until(&mut self, exits: Exits) -> Pc {
@@ -68,9 +34,7 @@ impl Emitter<'_> {
     }
 
     pub(super) fn wait_for(&mut self, event: EventId, exits: Exits) -> Pc {
-        let at = self.layout.raised(event);
-        let later =
-            self.op(Op::TestFlag { expect: true, at, otherwise: exits.still }, exits.success);
+        let later = self.test_flag(self.layout.raised(event), exits.success, exits.still);
         self.suspend_here(later, exits)
     }
 }

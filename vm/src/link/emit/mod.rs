@@ -8,26 +8,34 @@
 //! which every ancestor with a duty stores its own. A later tick starts at the root word, and
 //! passes from duty to duty to the leaf.
 
+mod calls;
 mod composites;
 mod conditions;
 mod decorators;
 mod forks;
 mod leaves;
+mod linear;
+mod ranked;
+mod triggers;
+mod values;
 
 use alloc::collections::BTreeMap;
+use alloc::vec;
 use alloc::vec::Vec;
 
-use super::assemble::{Graph, Instruction};
-use super::calls::{Sites, Term};
-use super::facts::{Facts, PerNode};
-use super::layout::{Layout, Purpose, Word, draws_random};
-use super::op::{Callee, GateId, Length, Op, Pc, SiteId};
+use super::assemble::{Draft, Graph};
+use super::calls::Calls;
+use super::constants::Constants;
+use super::effect::{Content, Target};
+use super::facts::{Facts, PerNode, Traits};
+use super::layout::{Layout, Purpose, Word, draws_random, sole_point};
+use super::op::{Finding, GateId, Op, Pc};
 use super::shortcut::Shortcut;
-use super::{Below, Cleanup, Gate, Group, LinkOptions, Point, Route};
+use super::{Below, Cleanup, Gate, LinkOptions, Point, Route};
 use crate::block::{Offset, Place};
-use crate::bytecode::{Bytecode, ExprId, Module, NodeId, NodeOp, Role};
+use crate::bytecode::{Bytecode, ExprId, Module, NodeId, NodeOp, Operator, Role};
+use crate::memory::{Address, TEMPORARIES, ZERO};
 use crate::observe::{Cause, Passage};
-use crate::value::Duration;
 
 /// Where control goes from a node.
 #[derive(Clone, Copy)]
@@ -63,64 +71,96 @@ impl Exits {
     }
 }
 
-pub(super) struct Emitter<'a> {
-    bytecode: &'a Bytecode,
-    module: &'a Module,
-    facts: &'a PerNode<Facts>,
-    layout: &'a Layout,
-    gates: &'a [Gate],
-    first_gates: &'a PerNode<GateId>,
-    terms: &'a [Term],
-    options: &'a LinkOptions<'a>,
-    queue: Vec<(NodeId, Pc, Exits)>,
-    /// Stands for the one point below a node, before that has been emitted.
-    implied: BTreeMap<NodeId, Pc>,
-    /// The node being emitted.
-    node: NodeId,
-    output: Output<'a>,
+/// What is known of a tree before any code is emitted.
+pub(super) struct Input<'a> {
+    pub bytecode: &'a Bytecode,
+    pub root: NodeId,
+    /// What the host calls each leaf.
+    pub numbers: &'a [u32],
+    pub facts: &'a PerNode<Facts>,
+    pub layout: &'a Layout,
+    pub gates: &'a [Gate],
+    pub first_gates: &'a PerNode<GateId>,
+    pub options: &'a LinkOptions<'a>,
 }
 
-pub(super) struct Output<'a> {
+pub(super) struct Output {
     pub graph: Graph,
-    pub sites: Sites<'a>,
+    pub calls: Calls,
+    pub constants: Constants,
+    /// The most bytes of temporaries that are in use at once.
+    pub temporaries: u32,
     pub routes: PerNode<Route>,
     pub points: Vec<(Pc, Point)>,
-    pub screens: Vec<Group>,
     /// Each with the node, if any, that has the only point below its child.
     pub shortcuts: Vec<(Shortcut, Option<NodeId>)>,
 }
 
-pub(super) fn emit<'a>(
+struct Emitter<'a> {
     bytecode: &'a Bytecode,
+    module: &'a Module,
     root: NodeId,
+    numbers: &'a [u32],
     facts: &'a PerNode<Facts>,
-    (gates, first_gates): (&'a [Gate], &'a PerNode<GateId>),
-    terms: &'a [Term],
-    sites: Sites<'a>,
+    /// One for each expression.
+    traits: Vec<Traits>,
+    layout: &'a Layout,
+    gates: &'a [Gate],
+    first_gates: &'a PerNode<GateId>,
     options: &'a LinkOptions<'a>,
-) -> Output<'a> {
-    let (module, layout) = (sites.module, sites.layout);
+
+    queue: Vec<(NodeId, Pc, Exits)>,
+    /// Stands for the one point below a node, before that has been emitted.
+    implied: BTreeMap<NodeId, Pc>,
+    /// Stands for the point of a node that can have no other.
+    sole_points: PerNode<Option<Pc>>,
+    /// One for each gate.
+    scanned: Vec<triggers::Scanned>,
+    /// How many more terms may be copied into prefilters.
+    prefilter_budget: u32,
+    /// The node being emitted.
+    node: NodeId,
+    /// The first temporary that holds no value which is still needed.
+    free_temporary: Address,
+    /// See [`restartable`](Self::restartable).
+    restart: Option<Pc>,
+    /// See [`expecting`](Self::expecting).
+    expected: Option<Pc>,
+    output: Output,
+}
+
+pub(super) fn emit(input: Input<'_>) -> Output {
+    let Input { bytecode, root, numbers, facts, layout, gates, first_gates, options } = input;
+    let module = bytecode.module();
     let output = Output {
         graph: Graph::default(),
-        sites,
+        calls: Calls::default(),
+        constants: Constants::new(),
+        temporaries: 0,
         routes: PerNode::new(module, root),
         points: Vec::new(),
-        screens: Vec::new(),
         shortcuts: Vec::new(),
     };
-    let (queue, implied) = (Vec::new(), BTreeMap::new());
     let mut emitter = Emitter {
         bytecode,
         module,
+        root,
+        numbers,
         facts,
+        traits: Traits::of_all(module, numbers),
         layout,
         gates,
         first_gates,
-        terms,
         options,
-        queue,
-        implied,
+        queue: Vec::new(),
+        implied: BTreeMap::new(),
+        sole_points: PerNode::new(module, root),
+        scanned: vec![triggers::Scanned::default(); gates.len()],
+        prefilter_budget: triggers::prefilter_budget(module.subtree(root).count()),
         node: root,
+        free_temporary: TEMPORARIES,
+        restart: None,
+        expected: None,
         output,
     };
     emitter.enter(root, Exits::ROOT);
@@ -129,6 +169,8 @@ pub(super) fn emit<'a>(
         let entry = emitter.observed_node(exits);
         emitter.output.graph.bind(label, entry);
     }
+    emitter.scanned_gates();
+    emitter.output.calls.pad();
     emitter.output
 }
 
@@ -137,11 +179,10 @@ impl Emitter<'_> {
         if !self.options.observe {
             return self.node(exits);
         }
-        let node = self.node;
-        let success = self.op(Op::Observe { passage: Passage::Succeeded, node }, exits.success);
-        let failure = self.op(Op::Observe { passage: Passage::Failed, node }, exits.failure);
+        let success = self.observe(Passage::Succeeded, exits.success);
+        let failure = self.observe(Passage::Failed, exits.failure);
         let entry = self.node(exits.ending(success, failure));
-        self.op(Op::Observe { passage: Passage::Entered, node }, entry)
+        self.observe(Passage::Entered, entry)
     }
 
     fn node(&mut self, exits: Exits) -> Pc {
@@ -149,7 +190,9 @@ impl Emitter<'_> {
         let op = self.module[self.node].op;
         let entry = match op {
             NodeOp::Call(leaf) => self.call(leaf, exits),
-            NodeOp::Assign => self.assign(exits),
+            NodeOp::Assign => {
+                self.assign(self.module.operands_of(self.node), exits.success, exits.failure)
+            }
             NodeOp::Check => self.test(self.operand(), exits.success, exits.refused, exits.refused),
             NodeOp::Wait => self.wait(exits),
             NodeOp::WaitUntil => self.wait_until(exits),
@@ -157,7 +200,7 @@ impl Emitter<'_> {
             NodeOp::Success => exits.success,
             NodeOp::Failure => exits.refused,
             NodeOp::Running => self.suspend_here(exits.still, exits),
-            NodeOp::Log => self.op(Op::Log { node: self.node }, exits.success),
+            NodeOp::Log => self.log(exits),
 
             NodeOp::Sequence => self.sequence(exits),
             NodeOp::Selector => self.selector(exits),
@@ -174,7 +217,7 @@ impl Emitter<'_> {
             NodeOp::Tree(_) | NodeOp::Weight | NodeOp::Score => self.enter(body, exits),
             NodeOp::Scope => self.scope(exits),
             NodeOp::When(abort) => self.when(abort, exits),
-            NodeOp::On(event) => self.on(event, exits),
+            NodeOp::On(_) => self.on(exits),
             NodeOp::Invert => self.enter(body, exits.ending(exits.failure, exits.success)),
             NodeOp::ForceSuccess => self.enter(body, exits.ending(exits.success, exits.success)),
             NodeOp::ForceFailure => self.enter(body, exits.ending(exits.failure, exits.failure)),
@@ -190,7 +233,7 @@ impl Emitter<'_> {
         let has_effect = matches!(op, NodeOp::Call(leaf) if self.module[leaf].role != Role::Condition)
             || op == NodeOp::Log
             || draws_random(self.bytecode, self.node);
-        if has_effect && self.facts[self.node].is_repeated { self.poll(entry) } else { entry }
+        if has_effect && self.facts[self.node].is_repeated { self.wake(entry) } else { entry }
     }
 
     /// Queues a child, and gives its entry.
@@ -206,13 +249,23 @@ impl Emitter<'_> {
     }
 
     /// An instruction that falls through to `next`.
-    fn op(&mut self, op: Op, next: Pc) -> Pc {
-        self.output.graph.add(Instruction { op, next: Some(next), origin: self.node })
+    fn op(&mut self, mut op: Op, next: Pc) -> Pc {
+        let usually_jumps = op.targets().any(|target| Some(*target) == self.expected);
+        let (origin, restart) = (self.node, self.restart);
+        self.output.graph.add(Draft { op, next: Some(next), origin, restart, usually_jumps })
     }
 
     /// An instruction that never falls through.
     fn last_op(&mut self, op: Op) -> Pc {
-        self.output.graph.add(Instruction { op, next: None, origin: self.node })
+        self.output.graph.add(Draft { restart: self.restart, ..Draft::last(op, self.node) })
+    }
+
+    /// Emits tests that usually lead to `target`, so that this becomes the way without jumps.
+    fn expecting(&mut self, target: Pc, emit: impl FnOnce(&mut Self) -> Pc) -> Pc {
+        let outer = self.expected.replace(target);
+        let entry = emit(self);
+        self.expected = outer;
+        entry
     }
 
     /// Code that records that later ticks resume this node at `at`, and leaves it running.
@@ -225,6 +278,13 @@ impl Emitter<'_> {
             Below::Nothing | Below::Threads => {
                 self.output.routes[self.node].own_point = Some(point)
             }
+        }
+        if self.options.optimize
+            && !self.module[self.node].op.is_fork()
+            && sole_point(self.module, self.node) == Some(self.node)
+        {
+            let sole = self.sole_point_of(self.node);
+            self.output.graph.bind(sole, point);
         }
         match self.layout.frames[self.node].word {
             Word::Stored(word) => self.last_op(Op::Suspend { word, point, to: exits.suspended }),
@@ -250,94 +310,112 @@ impl Emitter<'_> {
     /// Code that goes on into a running child.
     fn resume(&mut self, child: NodeId) -> Pc {
         match self.layout.frames[child].word {
-            Word::Stored(word) => self.last_op(Op::Resume { word }),
+            Word::Stored(word) => Pc::resume(word),
             Word::Implied(owner) => self.implied_point(owner),
         }
+    }
+
+    /// The same, for a child of a selector, which a reload never leaves pending. If the child has
+    /// just one point, its word need not be read.
+    fn resume_watched(&mut self, child: NodeId) -> Pc {
+        let sole = sole_point(self.module, child).filter(|&node| !self.module[node].op.is_fork());
+        match sole.filter(|_| self.options.optimize) {
+            Some(node) => self.sole_point_of(node),
+            None => self.resume(child),
+        }
+    }
+
+    fn sole_point_of(&mut self, node: NodeId) -> Pc {
+        *self.sole_points[node].get_or_insert_with(|| self.output.graph.label())
     }
 
     fn implied_point(&mut self, owner: NodeId) -> Pc {
         *self.implied.entry(owner).or_insert_with(|| self.output.graph.label())
     }
 
-    fn halt(&mut self, child: NodeId, cause: Cause, next: Pc) -> Pc {
-        self.op(Op::Halt { cause, child }, next)
+    /// Code that halts this node's running child. `by` is the node whose doing that is.
+    fn halt_below(&mut self, cause: Cause, by: NodeId, next: Pc) -> Pc {
+        let by = self.word(by.0);
+        self.op(Op::Halt { cause, below: self.node, by }, next)
+    }
+
+    fn halt(&mut self, cause: Cause, next: Pc) -> Pc {
+        self.halt_below(cause, self.node, next)
+    }
+
+    fn observe(&mut self, passage: Passage, next: Pc) -> Pc {
+        if self.options.observe {
+            self.op(Op::Observe { passage, node: self.node }, next)
+        } else {
+            next
+        }
+    }
+
+    fn tell(&mut self, finding: Finding, next: Pc) -> Pc {
+        if self.options.probe { self.op(Op::Tell(finding), next) } else { next }
     }
 
     /// Where the node's test on a later tick goes, by way of telling a probe.
     fn tested(&mut self, passes: bool, next: Pc) -> Pc {
-        if self.options.probe {
-            self.op(Op::Tested { passes, node: self.node }, next)
-        } else {
-            next
-        }
+        self.tell(Finding::Tested { node: self.node, passes }, next)
     }
 
     fn on_halt(&mut self, cleanup: Cleanup) {
         self.output.routes[self.node].cleanup = cleanup;
     }
 
-    fn poll(&mut self, next: Pc) -> Pc {
-        if self.layout.has_wake_time { self.op(Op::Poll, next) } else { next }
+    fn wake(&mut self, next: Pc) -> Pc {
+        if self.layout.has_wake_time { self.op(Op::Wake, next) } else { next }
     }
 
     fn clear(&mut self, bytes: core::ops::Range<Offset>, next: Pc) -> Pc {
         match bytes.end - bytes.start {
             0 => next,
             4 | 8 | 12 => {
-                bytes.step_by(4).fold(next, |next, at| self.op(Op::Put { at, value: 0 }, next))
+                bytes.step_by(4).fold(next, |next, at| self.put(Content::Frame.at(at), 0, next))
             }
             length => self.op(Op::Clear { at: bytes.start, length }, next),
         }
     }
 
+    /// Code that reads a value on entry and keeps it in the frame.
     fn hold(&mut self, place: Place, value: ExprId, next: Pc, exits: Exits) -> Pc {
-        let general = Op::Hold { place, value, failure: exits.failure };
-        self.op(
-            self.constant_word(place, value)
-                .map_or(general, |value| Op::Put { at: place.at, value }),
-            next,
-        )
+        self.compute(value, place, Content::Frame, next, exits.failure)
     }
 
-    /// The word to store, if the value is a constant and the place holds just that.
-    fn constant_word(&self, place: Place, value: ExprId) -> Option<u32> {
-        let constant = self.module.constant(value).filter(|value| !value.is_none())?;
-        (self.options.optimize && place.is_plain_word()).then_some(constant.low as u32)
-    }
-
-    /// The quick form of a call, if it has one.
-    fn callee(&self, site: SiteId) -> Option<Callee> {
-        self.output.sites.callee(site).filter(|_| self.options.optimize)
-    }
-
-    fn ask(&mut self, site: SiteId, yes: Pc, otherwise: Pc) -> Pc {
-        self.op(
-            self.callee(site)
-                .map_or(Op::Ask { site, otherwise }, |callee| Op::AskDirect { callee, otherwise }),
-            yes,
-        )
-    }
-
-    /// The node's duration: a constant, or what [`hold_length`](Self::hold_length) put in `field`.
-    fn length(&self, field: Purpose) -> Length {
-        match self.module.constant(self.operand()).filter(|length| !length.is_none()) {
-            Some(length) => Length::Fixed(length.get::<Duration>().as_nanos().to_le_bytes()),
-            None => Length::Held(self.field(field).at),
+    /// The address of the node's duration: a constant, or what [`hold_length`](Self::hold_length) kept.
+    fn length(&mut self) -> Address {
+        match self.layout.find(self.node, Purpose::Length) {
+            Some(place) => place.at,
+            None => self.direct(self.operand()).expect("a length that is not held is constant").at,
         }
     }
 
-    fn hold_length(&mut self, field: Purpose, next: Pc, exits: Exits) -> Pc {
-        match self.length(field) {
-            Length::Fixed(_) => next,
-            Length::Held(_) => self.hold(self.field(field), self.operand(), next, exits),
-        }
+    fn hold_length(&mut self, next: Pc, exits: Exits) -> Pc {
+        let held = self.layout.find(self.node, Purpose::Length);
+        held.map_or(next, |place| self.hold(place, self.operand(), next, exits))
     }
 
     /// Code that reads the node's duration and sets its deadline.
     fn set_deadline(&mut self, next: Pc, exits: Exits) -> Pc {
         let at = self.field(Purpose::Deadline).at;
-        let set = self.op(Op::SetTimer { at, length: self.length(Purpose::Deadline) }, next);
-        self.hold_length(Purpose::Deadline, set, exits)
+        self.with_value(self.operand(), exits.failure, |emitter, length| {
+            emitter.op(Op::SetTimer { at, length }, next)
+        })
+    }
+
+    fn test_timer(&mut self, at: Offset, expired: Pc, otherwise: Pc) -> Pc {
+        self.op(Op::TestTimer { expect: true, at, otherwise }, expired)
+    }
+
+    /// Code that adds to a counter.
+    fn count(&mut self, into: Target, amount: i32, next: Pc) -> Pc {
+        let operands = [into.at, self.word(amount as u32), ZERO];
+        self.op(Op::Apply { operator: Operator::IntAdd, into, operands, none: Pc::FAILURE }, next)
+    }
+
+    fn generator(&self) -> Offset {
+        self.layout.generator.expect("a program that draws has a generator")
     }
 
     fn field(&self, purpose: Purpose) -> Place {
