@@ -78,8 +78,15 @@ impl From<OverLimit> for Error {
 /// What reading stored bytes can run into. It is `Copy`, to keep the readers cheap.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum LoadError {
-    WrongFormat { expected: &'static str },
-    NewerVersion { found: u32, supported: u32 },
+    WrongFormat {
+        expected: &'static str,
+    },
+    NewerVersion {
+        found: u32,
+        supported: u32,
+    },
+    /// A stored type, by its name, has a variant or a field that a later version added.
+    Addition(&'static str),
     Damaged,
     Malformed(&'static str),
     OverLimit(OverLimit),
@@ -106,6 +113,12 @@ impl From<LoadError> for Error {
                 invalid(format_args!("the file is damaged or cut short: its checksum is wrong"))
             }
             LoadError::Malformed(fault) => invalid(format_args!("the file is malformed: {fault}")),
+            LoadError::Addition(name) => Self::new(
+                ErrorKind::NewerVersion,
+                format_args!(
+                    "the file is from a newer bt: it holds a sort of `{name}` that this one does not know"
+                ),
+            ),
             LoadError::OverLimit(over) => over.into(),
             LoadError::NewerVersion { found, supported } => Self::new(
                 ErrorKind::NewerVersion,

@@ -34,38 +34,62 @@
 
 extern crate alloc;
 
-mod agent;
-mod block;
-mod bytecode;
-mod crowd;
-mod error;
+// Each module imports only from those listed before it, and a test holds them to that. `value` and
+// `bytecode` are one layer: a value's type is part of the bytecode, and constants are values.
 mod hash;
-mod host;
+
 mod limits;
-mod link;
-mod memory;
-mod observe;
-#[cfg(feature = "probe")]
-mod probe;
-mod program;
-mod run;
-mod state;
+
+mod error;
+
+mod bytecode;
 mod value;
 
-pub use agent::{
-    Agent, AgentMut, AgentRef, Event, Exclusive, Owned, Shared, Storage, StorageMut, Var,
-};
+mod block;
+
+mod cause;
+mod memory;
+
+mod code;
+
+mod link;
+mod node;
+
+mod host;
+
+mod program;
+
+mod storage;
+
+#[cfg(feature = "probe")]
+mod tap;
+
+mod run;
+
+mod agent;
+
+mod crowd;
+
+mod state;
+
+#[cfg(feature = "probe")]
+mod probe;
+
+pub use agent::{Event, Var};
 pub use bytecode::Bytecode;
+pub use cause::Cause;
 pub use crowd::{AgentId, Crowd, Part};
 pub use error::{Error, ErrorKind};
 pub use host::{
-    Answer, Binding, Bindings, Call, Dispatch, Leaf, LeafFn, Log, Request, RunId, Unbound,
+    Answer, Binding, Bindings, Call, Change, Dispatch, Leaf, LeafFn, Log, Observation, Request,
+    RunId, Unbound,
 };
 pub use limits::{Limit, Limits};
 pub use link::LinkOptions;
-pub use observe::{Cause, Change, Node, Observation, Source};
+pub use node::{Node, Source};
 pub use program::{Program, Stats};
 pub use state::{Reload, Report, Restore, Run};
+pub use storage::{Agent, AgentMut, AgentRef, Exclusive, Owned, Shared, Storage, StorageMut};
 pub use value::{Data, Duration, Enum, Handle, Status, Value, Vec3};
 
 /// A `string` that a host owns: `Arc<str>`, by a path that holds with or without `std`.
@@ -78,6 +102,8 @@ pub mod internal {
     pub use crate::bytecode::*;
     pub use crate::limits::OverLimit;
     #[cfg(feature = "probe")]
-    pub use crate::probe::{Glimpse, Probe, Sign, State};
+    pub use crate::probe::Probe;
+    #[cfg(feature = "probe")]
+    pub use crate::tap::{Glimpse, Sign, State};
     pub use crate::value::{Plain, Raw, Tagged};
 }

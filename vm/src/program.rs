@@ -8,10 +8,11 @@ use core::fmt;
 
 use crate::agent::{Event, Var};
 use crate::bytecode::{Bytecode, LeafId, Module, NodeId, Role};
+use crate::code::{Code, MOST_ARGUMENTS, UNBOUND};
 use crate::error::{Error, ErrorKind};
 use crate::host::{Binding, Leaf, Unbound};
-use crate::link::{Code, LinkOptions, MOST_ARGUMENTS, UNBOUND};
-use crate::observe::Node;
+use crate::link::{LinkOptions, link};
+use crate::node::Node;
 use crate::value::Data;
 
 /// One tree of some [`Bytecode`], linked to the leaves of a [`Binding`] and ready to run.
@@ -43,7 +44,7 @@ impl<B: Binding> Program<B> {
                 format_args!("the host does not fit the program:\n  {}", faults.join("\n  "));
             return Err(Error::new(ErrorKind::Unbound, message));
         }
-        Ok(Self::from_code(Code::link(bytecode, root, &numbers, &options)?, binding))
+        Ok(Self::from_code(link(bytecode, root, &numbers, &options)?, binding))
     }
 }
 
@@ -106,23 +107,23 @@ impl<B> Program<B> {
         let code = self.code();
         let cost = code.bytecode.cost(code.root);
         Stats {
-            agent_bytes: code.initial.len(),
+            agent_bytes: code.map.initial.len(),
             nodes: code.module().subtree(code.root).count(),
-            instructions: code.instructions.len(),
-            code_bytes: size_of_val(&*code.instructions)
-                + size_of_val(&*code.cases)
-                + size_of_val(&code.calls.arguments[MOST_ARGUMENTS..])
-                + code.constants.len(),
+            instructions: code.text.instructions.len(),
+            code_bytes: size_of_val(&*code.text.instructions)
+                + size_of_val(&*code.text.cases)
+                + size_of_val(&code.interface.calls.arguments[MOST_ARGUMENTS..])
+                + code.text.constants.len(),
             stack_depth: cost.depth as usize,
             tick_steps: cost.steps,
-            can_sleep: code.layout.can_sleep,
+            can_sleep: code.map.layout.can_sleep,
         }
     }
 
     /// Each linked instruction, as the node that it came from and a line of text.
     #[doc(hidden)]
     pub fn listing(&self) -> impl Iterator<Item = (NodeId, String)> {
-        crate::link::listing(self.code())
+        crate::code::listing(self.code())
     }
 
     #[inline]

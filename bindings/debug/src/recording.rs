@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 use crate::frame::{Change, Frame};
 
 const FORMAT: &str = "bt recording";
-const VERSION: u32 = 1;
+/// Format 2 differs from the first only in that its bytecode is of format 2. Keys can be added freely.
+const VERSION: u32 = 2;
 
 /// The program that some frames are of.
 #[derive(Clone, Debug, Serialize, Deserialize)]

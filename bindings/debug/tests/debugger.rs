@@ -142,7 +142,7 @@ fn a_recording_of_format_1_opens_and_a_damaged_one_is_refused() {
     assert_eq!((takeover.node, &takeover.change, &*takeover.values), (2, &Change::Open, "hp = 1"));
 
     for (damaged, cause) in [
-        (stored.replace("\"version\":1", "\"version\":2"), "newer bt"),
+        (stored.replace("\"version\":1", "\"version\":3"), "newer bt"),
         (stored.replace("\"node\":2", "\"node\":99"), "do not fit"),
         (stored.replace("00627463", "0062746é"), "program is damaged"),
         (stored[..stored.len() / 2].into(), "not a whole"),

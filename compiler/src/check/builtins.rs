@@ -2,7 +2,7 @@
 
 #![allow(missing_docs, reason = "the tables below show what each part is")]
 
-use bt_vm::internal::{Abort, CooldownFrom, EventId, NodeOp, Step};
+use bt_vm::internal::{Abort, Children, CooldownFrom, EventId, NodeOp, Step};
 
 /// A built-in node.
 pub struct BuiltIn {
@@ -26,12 +26,22 @@ pub enum Shape {
 }
 
 const fn node(
-    shape: Shape,
     op: NodeOp,
     parameters: &'static [(&'static str, bool)],
     usage: &'static str,
     about: &'static str,
 ) -> BuiltIn {
+    let shape = match op.description().children {
+        Children::Leaf => Shape::Leaf,
+        Children::Body | Children::Branches => Shape::Decorator,
+        Children::InOrder
+        | Children::Reactive
+        | Children::Drawn
+        | Children::Scored
+        | Children::Rescored
+        | Children::Together
+        | Children::ReactiveTogether => Shape::Composite,
+    };
     BuiltIn { name: op.keyword(), op, shape, parameters, usage, about }
 }
 
@@ -54,83 +64,80 @@ pub fn parameter_type(name: &str) -> &str {
 }
 
 #[rustfmt::skip]
-pub const NODES: [BuiltIn; 34] = {
-    use Shape::{Composite, Decorator, Leaf};
-    [
-        node(Leaf, NodeOp::Check, &[CONDITION], "check(health > 0)",
-            "Succeeds if the condition is true, and else fails."),
-        node(Leaf, NodeOp::Wait, &[DURATION], "wait(2s)",
-            "Runs until that long after it was entered, and then succeeds."),
-        node(Leaf, NodeOp::WaitUntil, &[CONDITION], "wait_until(door_is_open)",
-            "Runs until the condition is true."),
-        node(Leaf, NodeOp::WaitFor(EventId(0)), &[EVENT], "wait_for(alarm)",
-            "Runs until a later tick on which the event is raised."),
-        node(Leaf, NodeOp::Success, &[], "success()",
-            "Succeeds at once."),
-        node(Leaf, NodeOp::Failure, &[], "failure()",
-            "Fails at once."),
-        node(Leaf, NodeOp::Running, &[], "running()",
-            "Runs until it is halted."),
-        node(Leaf, NodeOp::Log, &[], "log(\"health:\", health)",
-            "Hands its values to the host, and succeeds."),
+pub const NODES: [BuiltIn; 34] = [
+    node(NodeOp::Check, &[CONDITION], "check(health > 0)",
+        "Succeeds if the condition is true, and else fails."),
+    node(NodeOp::Wait, &[DURATION], "wait(2s)",
+        "Runs until that long after it was entered, and then succeeds."),
+    node(NodeOp::WaitUntil, &[CONDITION], "wait_until(door_is_open)",
+        "Runs until the condition is true."),
+    node(NodeOp::WaitFor(EventId(0)), &[EVENT], "wait_for(alarm)",
+        "Runs until a later tick on which the event is raised."),
+    node(NodeOp::Success, &[], "success()",
+        "Succeeds at once."),
+    node(NodeOp::Failure, &[], "failure()",
+        "Fails at once."),
+    node(NodeOp::Running, &[], "running()",
+        "Runs until it is halted."),
+    node(NodeOp::Log, &[], "log(\"health:\", health)",
+        "Hands its values to the host, and succeeds."),
 
-        node(Composite, NodeOp::Sequence, &[], "sequence { … }",
-            "Runs its children in order, until one fails."),
-        node(Composite, NodeOp::Selector, &[], "selector { … }",
-            "Tries its children in order, until one succeeds. An earlier `when` or `on` takes over as it becomes able to run."),
-        node(Composite, NodeOp::ReactiveSequence, &[], "reactive sequence { … }",
-            "A sequence that starts from its first child on every tick."),
-        node(Composite, NodeOp::ReactiveSelector, &[], "reactive selector { … }",
-            "A selector that starts from its first child on every tick."),
-        node(Composite, NodeOp::RandomSequence, &[], "random sequence { … }",
-            "A sequence in random order. A child in a `weight` is drawn in proportion to that."),
-        node(Composite, NodeOp::RandomSelector, &[], "random selector { … }",
-            "A selector in random order. A child in a `weight` is drawn in proportion to that."),
-        node(Composite, NodeOp::PrioritySelector, &[], "priority selector { score(x) { … } … }",
-            "Scores its children on entry, and tries the highest first."),
-        node(Composite, NodeOp::UtilitySelector, &[("hysteresis", false)], "utility selector(hysteresis: 0.1) { score(x) { … } … }",
-            "Scores its children on every tick, and runs the highest that is able. The running one has the hysteresis added."),
-        node(Composite, NodeOp::Parallel(0), &[("success", false)], "parallel(success: 2) { … }",
-            "Runs its children together. It succeeds once that many have, by default all, and fails once that is out of reach."),
-        BuiltIn { name: "parallel selector", ..node(Composite, NodeOp::Parallel(1), &[], "parallel selector { … }",
-            "Runs its children together, until one succeeds or all have failed.") },
-        node(Composite, NodeOp::Race, &[], "race { … }",
-            "Runs its children together. The first to finish decides."),
-        node(Composite, NodeOp::ReactiveParallel, &[], "reactive parallel { … }",
-            "Ticks every child on every tick. It fails at the first failure, and succeeds when all do in one tick."),
+    node(NodeOp::Sequence, &[], "sequence { … }",
+        "Runs its children in order, until one fails."),
+    node(NodeOp::Selector, &[], "selector { … }",
+        "Tries its children in order, until one succeeds. An earlier `when` or `on` takes over as it becomes able to run."),
+    node(NodeOp::ReactiveSequence, &[], "reactive sequence { … }",
+        "A sequence that starts from its first child on every tick."),
+    node(NodeOp::ReactiveSelector, &[], "reactive selector { … }",
+        "A selector that starts from its first child on every tick."),
+    node(NodeOp::RandomSequence, &[], "random sequence { … }",
+        "A sequence in random order. A child in a `weight` is drawn in proportion to that."),
+    node(NodeOp::RandomSelector, &[], "random selector { … }",
+        "A selector in random order. A child in a `weight` is drawn in proportion to that."),
+    node(NodeOp::PrioritySelector, &[], "priority selector { score(x) { … } … }",
+        "Scores its children on entry, and tries the highest first."),
+    node(NodeOp::UtilitySelector, &[("hysteresis", false)], "utility selector(hysteresis: 0.1) { score(x) { … } … }",
+        "Scores its children on every tick, and runs the highest that is able. The running one has the hysteresis added."),
+    node(NodeOp::Parallel(0), &[("success", false)], "parallel(success: 2) { … }",
+        "Runs its children together. It succeeds once that many have, by default all, and fails once that is out of reach."),
+    BuiltIn { name: "parallel selector", ..node(NodeOp::Parallel(1), &[], "parallel selector { … }",
+        "Runs its children together, until one succeeds or all have failed.") },
+    node(NodeOp::Race, &[], "race { … }",
+        "Runs its children together. The first to finish decides."),
+    node(NodeOp::ReactiveParallel, &[], "reactive parallel { … }",
+        "Ticks every child on every tick. It fails at the first failure, and succeeds when all do in one tick."),
 
-        node(Decorator, NodeOp::Weight, &[("weight", true)], "weight(3) { … }",
-            "How likely a random composite is to draw this child. The default is 1."),
-        node(Decorator, NodeOp::Score, &[("score", true)], "score(hunger) { … }",
-            "How much a priority or utility selector wants this child."),
-        node(Decorator, NodeOp::When(Abort::Both), &[CONDITION, ("abort", false)], "when(health < 20, abort: both) { … }",
-            "Runs its body only if the condition is true. `self` halts the body when it turns false, `lower` takes over from later siblings when it turns true, and `both` is the default."),
-        node(Decorator, NodeOp::On(EventId(0)), &[EVENT], "on(hit) { … }",
-            "Runs its body when the event is raised, taking over from later siblings. Another raise starts the body afresh."),
-        node(Decorator, NodeOp::Invert, &[], "invert { … }",
-            "Turns its body's success into failure, and failure into success."),
-        node(Decorator, NodeOp::ForceSuccess, &[], "force_success { … }",
-            "Succeeds however its body ends."),
-        node(Decorator, NodeOp::ForceFailure, &[], "force_failure { … }",
-            "Fails however its body ends."),
-        node(Decorator, NodeOp::Repeat, &[("count", false)], "repeat(3) { … }",
-            "Runs its body until it has succeeded that often, or for ever, at most once in a tick. It fails when the body does."),
-        node(Decorator, NodeOp::Retry, &[("count", false)], "retry(3) { … }",
-            "Runs its body until it succeeds, at most once in a tick. It fails after that many attempts."),
-        node(Decorator, NodeOp::Timeout, &[DURATION], "timeout(5s) { … }",
-            "Halts its body, and fails, that long after it was entered."),
-        node(Decorator, NodeOp::Cooldown(CooldownFrom::End, false),
-            &[DURATION, ("from", false), ("wait", false), ("timer", false)],
-            "cooldown(5s, from: end, wait: false, timer: ref ready) { … }",
-            "Fails, or with `wait: true` waits, until that long after its body last ended, started or succeeded. A `timer` variable lets nodes share it."),
-        node(Decorator, NodeOp::Limit, &[("count", true)], "limit(1) { … }",
-            "Enters its body at most that often in the agent's life, and fails after that."),
-        node(Decorator, NodeOp::Service(Step::Assign), &[("interval", true), STEP], "service(200ms, look_around()) { … }",
-            "Does the step on entry and then at that interval, for as long as its body runs."),
-        node(Decorator, NodeOp::Finally(Step::Assign), &[STEP], "finally(let_go()) { … }",
-            "Does the step once when its body ends in any way, a halt included."),
-    ]
-};
+    node(NodeOp::Weight, &[("weight", true)], "weight(3) { … }",
+        "How likely a random composite is to draw this child. The default is 1."),
+    node(NodeOp::Score, &[("score", true)], "score(hunger) { … }",
+        "How much a priority or utility selector wants this child."),
+    node(NodeOp::When(Abort::Both), &[CONDITION, ("abort", false)], "when(health < 20, abort: both) { … }",
+        "Runs its body only if the condition is true. `self` halts the body when it turns false, `lower` takes over from later siblings when it turns true, and `both` is the default."),
+    node(NodeOp::On(EventId(0)), &[EVENT], "on(hit) { … }",
+        "Runs its body when the event is raised, taking over from later siblings. Another raise starts the body afresh."),
+    node(NodeOp::Invert, &[], "invert { … }",
+        "Turns its body's success into failure, and failure into success."),
+    node(NodeOp::ForceSuccess, &[], "force_success { … }",
+        "Succeeds however its body ends."),
+    node(NodeOp::ForceFailure, &[], "force_failure { … }",
+        "Fails however its body ends."),
+    node(NodeOp::Repeat, &[("count", false)], "repeat(3) { … }",
+        "Runs its body until it has succeeded that often, or for ever, at most once in a tick. It fails when the body does."),
+    node(NodeOp::Retry, &[("count", false)], "retry(3) { … }",
+        "Runs its body until it succeeds, at most once in a tick. It fails after that many attempts."),
+    node(NodeOp::Timeout, &[DURATION], "timeout(5s) { … }",
+        "Halts its body, and fails, that long after it was entered."),
+    node(NodeOp::Cooldown(CooldownFrom::End, false),
+        &[DURATION, ("from", false), ("wait", false), ("timer", false)],
+        "cooldown(5s, from: end, wait: false, timer: ref ready) { … }",
+        "Fails, or with `wait: true` waits, until that long after its body last ended, started or succeeded. A `timer` variable lets nodes share it."),
+    node(NodeOp::Limit, &[("count", true)], "limit(1) { … }",
+        "Enters its body at most that often in the agent's life, and fails after that."),
+    node(NodeOp::Service(Step::Assign), &[("interval", true), STEP], "service(200ms, look_around()) { … }",
+        "Does the step on entry and then at that interval, for as long as its body runs."),
+    node(NodeOp::Finally(Step::Assign), &[STEP], "finally(let_go()) { … }",
+        "Does the step once when its body ends in any way, a halt included."),
+];
 
 /// `if` is part of the grammar, and so is not among the nodes.
 pub const ABOUT_IF: &str =

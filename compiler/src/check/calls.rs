@@ -262,8 +262,9 @@ impl<'a> Checker<'a, '_> {
                         .help("put it in a local `var`, at the top of a block"),
                 );
             }
-            ("random" | "now", Reading::TreeArgument) => "the argument of a tree",
-            ("random", Reading::Again(what)) => what,
+            ("random" | "now", Reading::TreeArgument) => "the argument of a tree".into(),
+            ("random", Reading::Again(what)) => what.into(),
+            ("random", Reading::Operand(keyword)) => format!("a `{keyword}`"),
             _ => return Some(()),
         };
         let error = self.error(

@@ -19,6 +19,8 @@ pub(super) enum Reading {
     Once,
     /// Again and again; the text says what it is.
     Again(&'static str),
+    /// Again and again, as an operand of the node with this keyword.
+    Operand(&'static str),
     /// Whenever the tree that it is passed to reads it.
     TreeArgument,
     /// By the compiler; the text says what it is.

@@ -1,7 +1,7 @@
 //! Checks the nodes that have blocks, and the arguments of every built-in node.
 
 use bt_grammar::ast::{self, Argument, Branch, ExprKind, Named, NodeKind};
-use bt_vm::internal::{Abort, EventId, ExprId, Kind, NodeOp, Raw, Role};
+use bt_vm::internal::{Abort, Children, EventId, ExprId, Kind, NodeOp, Operand, Raw, Read, Role};
 
 use super::Checker;
 use super::arguments::Takes;
@@ -44,7 +44,8 @@ impl<'a> Checker<'a, '_> {
             NodeKind::Var(_) | NodeKind::Error => return,
         };
         let Some(parent) = parent else { return };
-        let is_scored = matches!(parent, NodeOp::PrioritySelector | NodeOp::UtilitySelector);
+        let is_scored =
+            matches!(parent.description().children, Children::Scored | Children::Rescored);
         let error = match word {
             Some("score") if is_scored => return,
             // A name that is not known has an error of its own.
@@ -155,7 +156,6 @@ impl<'a> Checker<'a, '_> {
         parent: Option<NodeOp>,
         children: usize,
     ) -> Option<Head> {
-        use Reading::{Again, Once};
         let takes = Takes {
             callee: built_in.name,
             parameters: built_in.parameters,
@@ -164,65 +164,76 @@ impl<'a> Checker<'a, '_> {
         let given = self.match_arguments(&takes, named.arguments.as_ref(), named.head())?;
         let first = given.first().copied().flatten();
 
-        let operand = match built_in.op {
-            NodeOp::Check => self.truth_argument(first, Once),
-            NodeOp::WaitUntil => self.truth_argument(first, Again("a `wait_until`")),
-            NodeOp::Wait | NodeOp::Timeout => self.argument_of(first, Kind::Duration, Once),
-            NodeOp::Repeat | NodeOp::Retry if first.is_some() => {
-                self.argument_of(first, Kind::Int, Once)
-            }
-            NodeOp::Limit => self.argument_of(first, Kind::Int, Again("a `limit`")),
-            NodeOp::Score if parent == Some(NodeOp::UtilitySelector) => {
-                self.argument_of(first, Kind::Float, Again("a utility score"))
-            }
-            NodeOp::Score | NodeOp::Weight => self.argument_of(first, Kind::Float, Once),
-            NodeOp::UtilitySelector => match first {
-                Some(argument) => self
-                    .constant_argument(argument, Kind::Float, "the hysteresis")
-                    .map(|(id, _)| id),
-                None => Some(self.literal(0.0).id),
-            },
-            NodeOp::WaitFor(_) => return Some((NodeOp::WaitFor(self.event(first?)?), Vec::new())),
-            NodeOp::On(_) => return Some((NodeOp::On(self.event(first?)?), Vec::new())),
-            NodeOp::Parallel(0) => {
-                return Some((NodeOp::Parallel(self.successes(first, children)?), Vec::new()));
-            }
-            NodeOp::When(default) => {
-                let abort =
-                    given[1].map_or(Some(default), |mode| self.word(mode, "abort", &ABORT_MODES));
-                let reading = if abort.is_none_or(|abort| abort == Abort::Never) {
-                    Once
-                } else {
-                    Again("a `when`")
-                };
-                let condition = self.truth_argument(first, reading);
-                return Some((NodeOp::When(abort?), vec![condition?]));
-            }
+        // Options, which are part of the instruction, are particular to each node.
+        let op = match built_in.op {
+            NodeOp::WaitFor(_) => self.event(first?).map(NodeOp::WaitFor),
+            NodeOp::On(_) => self.event(first?).map(NodeOp::On),
+            NodeOp::Parallel(0) => self.successes(first, children).map(NodeOp::Parallel),
+            NodeOp::When(default) => given[1]
+                .map_or(Some(default), |mode| self.word(mode, "abort", &ABORT_MODES))
+                .map(NodeOp::When),
             NodeOp::Cooldown(from, waits) => {
-                let length = self.argument_of(first, Kind::Duration, Once);
                 let from =
                     given[1].map_or(Some(from), |from| self.word(from, "from", &COOLDOWN_STARTS));
                 let waits = given[2].map_or(Some(waits), |waits| {
                     Some(self.constant_argument(waits, Kind::Bool, "`wait:`")?.1.get())
                 });
-                let timer =
-                    given[3].map(|timer| self.by_ref(timer, Kind::Duration.plain(), "timer"));
-                return Some((
-                    NodeOp::Cooldown(from?, waits?),
-                    [length].into_iter().chain(timer).collect::<Option<_>>()?,
-                ));
+                from.zip(waits).map(|(from, waits)| NodeOp::Cooldown(from, waits))
             }
-            NodeOp::Service(_) => {
-                let interval = self.argument_of(first, Kind::Duration, Once);
-                let (step, operands) = self.step(given[1]?)?;
-                return Some((NodeOp::Service(step), [vec![interval?], operands].concat()));
-            }
-            NodeOp::Finally(_) => {
-                return self.step(first?).map(|(step, operands)| (NodeOp::Finally(step), operands));
-            }
-            op => return Some((op, Vec::new())),
+            op => Some(op),
         };
-        Some((built_in.op, vec![operand?]))
+        // With a faulty `abort:`, `random` in the condition would only be a second error.
+        let described = op.unwrap_or(match built_in.op {
+            NodeOp::When(_) => NodeOp::When(Abort::Never),
+            other => other,
+        });
+        let (described, operands) = self.operands(described, built_in, &given, parent)?;
+        op.map(|_| (described, operands))
+    }
+
+    /// Checks the arguments that are operands, as the node's description has them. Values come
+    /// first among the parameters, in order; a shared variable or a step is the last.
+    fn operands(
+        &mut self,
+        mut op: NodeOp,
+        built_in: &BuiltIn,
+        given: &[Option<&Argument<'a>>],
+        parent: Option<NodeOp>,
+    ) -> Option<Head> {
+        let last = given.last().copied().flatten();
+        let mut operands: Vec<Option<ExprId>> = Vec::new();
+        for (&operand, &argument) in op.description().operands.iter().zip(given) {
+            match operand {
+                Operand::Value(Kind::Bool, read) => {
+                    operands.push(self.truth_argument(argument, reading(op, read, parent)));
+                }
+                Operand::Value(kind, read) => {
+                    operands.push(self.argument_of(argument, kind, reading(op, read, parent)))
+                }
+                Operand::Bound(kind) => {
+                    operands
+                        .extend(argument.map(|_| self.argument_of(argument, kind, Reading::Once)));
+                }
+                Operand::Constant(kind) => operands.push(match argument {
+                    Some(argument) => {
+                        self.constant_argument(argument, kind, "the hysteresis").map(|(id, _)| id)
+                    }
+                    None => Some(self.literal(0.0).id),
+                }),
+                Operand::Shared(kind) => {
+                    let name = built_in.parameters[given.len() - 1].0;
+                    operands.extend(last.map(|variable| self.by_ref(variable, kind.plain(), name)));
+                }
+                Operand::Step => {
+                    let (step, of_step) = self.step(last?)?;
+                    op = op.with_step(step);
+                    operands.extend(of_step.into_iter().map(Some));
+                }
+                // `log` and `var` have syntax of their own.
+                Operand::Values | Operand::Locals => {}
+            }
+        }
+        Some((op, operands.into_iter().collect::<Option<_>>()?))
     }
 
     fn argument_of(
@@ -309,6 +320,16 @@ impl<'a> Checker<'a, '_> {
                 self.fail(error.suggest(nearest.or_else(|| did_you_mean(written, names))))
             },
         )
+    }
+}
+
+fn reading(op: NodeOp, read: Read, parent: Option<NodeOp>) -> Reading {
+    let is_rescored =
+        parent.is_some_and(|parent| parent.description().children == Children::Rescored);
+    match read {
+        Read::Again => Reading::Operand(op.keyword()),
+        Read::WhenRanked if is_rescored && op == NodeOp::Score => Reading::Again("a utility score"),
+        Read::WhenRanked | Read::OnEntry => Reading::Once,
     }
 }
 

@@ -38,10 +38,7 @@ impl Linter<'_> {
                 let mut ancestors = std::iter::successors(Some(pair[1]), |&node| self.parent(node));
                 let common =
                     ancestors.find(|&ancestor| ancestor <= pair[0]).map(|node| module[node].op);
-                if matches!(
-                    common,
-                    Some(NodeOp::Parallel(_) | NodeOp::Race | NodeOp::ReactiveParallel)
-                ) {
+                if common.is_some_and(NodeOp::is_parallel) {
                     self.parallel_assignment(pair[0], pair[1], VariableId::new(variable));
                 }
             }

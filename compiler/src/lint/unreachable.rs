@@ -1,53 +1,29 @@
 //! Warns of nodes that can never be entered, whatever the values of variables and constants.
 
-use bt_vm::internal::{NodeId, NodeOp};
+use bt_vm::internal::{Ends, NodeId, Results, Then};
 
 use super::{Linter, UNREACHABLE};
-
-/// The results that a node can have.
-#[derive(Clone, Copy)]
-struct Ends {
-    succeeds: bool,
-    fails: bool,
-}
-
-const EITHER: Ends = Ends { succeeds: true, fails: true };
 
 impl Linter<'_> {
     pub(super) fn unreachable(&mut self) {
         let module = self.module;
-        let mut ends = vec![EITHER; module.nodes.len()];
+        let mut ends = vec![Ends::EITHER; module.nodes.len()];
         for node in self.nodes().rev() {
-            let op = module[node].op;
-            let body = ends.get(node.body().index()).copied().unwrap_or(EITHER);
+            let body = ends.get(node.body().index()).copied().unwrap_or(Ends::EITHER);
             let is_endless = module.operands_of(node).is_empty();
-            ends[node.index()] = match op {
-                NodeOp::Success | NodeOp::Log | NodeOp::WaitFor(_) => {
-                    Ends { succeeds: true, fails: false }
+            ends[node.index()] = match module[node].op.description().results {
+                Results::Own(ends) => ends,
+                Results::UntilFailure => self.in_order(node, &ends, true),
+                Results::UntilSuccess => self.in_order(node, &ends, false),
+                Results::BodyOrFailure => Ends { fails: true, ..body },
+                Results::Mapped(then) if then.contains(&Then::Loop) && !is_endless => Ends::EITHER,
+                Results::Mapped([after_success, after_failure]) => {
+                    let leads_to = |wanted: Then| {
+                        body.succeeds && after_success == wanted
+                            || body.fails && after_failure == wanted
+                    };
+                    Ends { succeeds: leads_to(Then::Succeed), fails: leads_to(Then::Fail) }
                 }
-                NodeOp::Failure => Ends { succeeds: false, fails: true },
-                NodeOp::Running => Ends { succeeds: false, fails: false },
-                NodeOp::Sequence | NodeOp::ReactiveSequence => self.in_order(node, &ends, true),
-                NodeOp::Selector | NodeOp::ReactiveSelector => self.in_order(node, &ends, false),
-                NodeOp::Tree(_) => body,
-                NodeOp::Invert => Ends { succeeds: body.fails, fails: body.succeeds },
-                NodeOp::ForceSuccess => {
-                    Ends { succeeds: body.succeeds || body.fails, fails: false }
-                }
-                NodeOp::ForceFailure => {
-                    Ends { succeeds: false, fails: body.succeeds || body.fails }
-                }
-                NodeOp::Repeat if is_endless => Ends { succeeds: false, ..body },
-                NodeOp::Retry if is_endless => Ends { fails: false, ..body },
-                NodeOp::When(_)
-                | NodeOp::On(_)
-                | NodeOp::Timeout
-                | NodeOp::Cooldown(..)
-                | NodeOp::Limit => Ends { fails: true, ..body },
-                NodeOp::Scope | NodeOp::Service(_) | NodeOp::Finally(_) => {
-                    Ends { fails: true, ..body }
-                }
-                _ => EITHER,
             };
         }
     }

@@ -7,10 +7,9 @@ use core::marker::PhantomData;
 use super::{Agent, Storage, StorageMut};
 use crate::block::{Block, Place, WAKE};
 use crate::bytecode::{EventId, Kind};
+use crate::code::{AWAKE, Cell, Code, variable_key};
 use crate::error::{Error, ErrorKind};
 use crate::hash::Hash;
-use crate::link::{Cell, Code, variable_key};
-use crate::run::AWAKE;
 use crate::value::{Data, Value};
 
 /// A blackboard variable of type `T`, from [`Program::var`](crate::Program::var).
@@ -60,7 +59,7 @@ impl<T: Data> Var<T> {
             Some(ty) => cell.shaped_key == hash.wrapping_add(ty.shape().into()),
             None => cell.key == hash,
         };
-        match code.blackboard.get(index as usize) {
+        match code.interface.blackboard.get(index as usize) {
             Some(cell) if fits(cell) => Ok(cell),
             _ => {
                 cold_path();
@@ -73,7 +72,7 @@ impl<T: Data> Var<T> {
 
 #[cold]
 fn search(code: &Code, key: u64) -> Option<&Cell> {
-    code.blackboard.iter().find(|cell| cell.key == key)
+    code.interface.blackboard.iter().find(|cell| cell.key == key)
 }
 
 #[cold]
@@ -120,12 +119,17 @@ impl Event {
 
     fn find(self, code: &Code) -> Result<EventId, Error> {
         let Key { hash, index } = self.0;
-        if code.event_keys.get(index as usize) == Some(&hash) {
+        if code.interface.event_keys.get(index as usize) == Some(&hash) {
             return Ok(EventId(index));
         }
         let missing =
             || Error::new(ErrorKind::UnknownName, "the agent's program has no event of that name");
-        code.event_keys.iter().position(|&key| key == hash).map(EventId::new).ok_or_else(missing)
+        code.interface
+            .event_keys
+            .iter()
+            .position(|&key| key == hash)
+            .map(EventId::new)
+            .ok_or_else(missing)
     }
 }
 
@@ -147,9 +151,11 @@ impl<B, S: Storage<B>> Agent<B, S> {
     {
         let agent = self.storage.view();
         let code = agent.program.code();
-        code.module().blackboard().zip(&code.blackboard).map(move |((_, variable, _), cell)| {
-            (&*variable.name, code.module().value(cell.ty.kind, agent.state.load(cell.place)))
-        })
+        code.module().blackboard().zip(&code.interface.blackboard).map(
+            move |((_, variable, _), cell)| {
+                (&*variable.name, code.module().value(cell.ty.kind, agent.state.load(cell.place)))
+            },
+        )
     }
 }
 
@@ -178,23 +184,15 @@ impl<B, S: StorageMut<B>> Agent<B, S> {
     pub fn raise(&mut self, event: Event) -> Result<(), Error> {
         let agent = self.storage.view_mut();
         let code = agent.program.code();
-        code.raise(agent.state, event.find(code)?);
+        code.map.layout.raise(agent.state, event.find(code)?);
         Ok(())
-    }
-}
-
-impl Code {
-    pub(crate) fn raise(&self, state: &mut [u8], event: EventId) {
-        state.set_flag(self.layout.events.start, true);
-        state.set_flag(self.layout.raised(event), true);
-        self.wake(state);
     }
 }
 
 #[cold]
 fn unfit(code: &Code, cell: &Cell) -> Error {
     let module = code.module();
-    let variables = module.blackboard().zip(&code.blackboard);
+    let variables = module.blackboard().zip(&code.interface.blackboard);
     let name = variables
         .filter(|(_, other)| other.key == cell.key)
         .map(|((_, variable, _), _)| &*variable.name)

@@ -2,47 +2,32 @@
 
 mod blackboard;
 mod slots;
-pub(crate) mod storage;
 
 use alloc::vec::Vec;
 use core::fmt;
-use core::marker::PhantomData;
 
 pub use blackboard::{Event, Key, Var};
-pub(crate) use slots::{Guest, levels, slot_path};
-pub use storage::{Exclusive, Owned, Shared, Storage, StorageMut};
+pub(crate) use slots::{fit, levels};
 
 use crate::block::{Block, ROOT};
+use crate::cause::Cause;
+use crate::code::Pc;
+use crate::code::running::{Running, Stage};
 use crate::host::Dispatch;
-use crate::link::{Code, Pc};
-use crate::observe::{Cause, Node};
+use crate::node::Node;
 use crate::program::Program;
-use crate::run::running::{Running, Stage};
 use crate::run::{self, Machine};
+use crate::storage::{Agent, AgentMut, AgentRef, Owned, Storage, StorageMut};
 use crate::value::{Duration, Status};
-
-/// An agent: a clock, a blackboard and a running-node stack, in one block of plain bytes.
-///
-/// It holds its [`Program`], so it cannot be ticked against another. Dropping it calls nothing:
-/// [`halt`](Self::halt) it first if its actions must hear of their end.
-pub struct Agent<B, S = Owned<B>> {
-    pub(crate) storage: S,
-    binding: PhantomData<fn() -> B>,
-}
-
-/// An agent borrowed from a crowd or a slot.
-pub type AgentRef<'a, B> = Agent<B, Shared<'a, B>>;
-/// An agent borrowed mutably from a crowd or a slot.
-pub type AgentMut<'a, B> = Agent<B, Exclusive<'a, B>>;
 
 impl<B> Agent<B> {
     /// A new agent. The seed is all that its `random` draws depend on.
     pub fn new(program: &Program<B>, seed: u64) -> Self {
         let code = program.code();
-        let mut state = code.initial.clone();
-        code.seed(&mut state, seed);
-        let guests = code.slots.iter().map(|_| None).collect();
-        Self::over(Owned { program: program.clone(), state, guests, key: 0 })
+        let mut state = code.map.initial.clone();
+        code.map.layout.seed(&mut state, seed);
+        let attachments = code.interface.slots.iter().map(|_| None).collect();
+        Self::over(Owned { program: program.clone(), state, attachments, key: 0, seed })
     }
 
     /// Gives the agent a [key](Self::key).
@@ -50,13 +35,6 @@ impl<B> Agent<B> {
     pub fn with_key(mut self, key: u64) -> Self {
         self.storage.key = key;
         self
-    }
-}
-
-impl<B, S> Agent<B, S> {
-    #[inline]
-    pub(crate) fn over(storage: S) -> Self {
-        Self { storage, binding: PhantomData }
     }
 }
 
@@ -94,7 +72,7 @@ impl<B, S: Storage<B>> Agent<B, S> {
     /// It is zero if the agent needs its next tick, and [`Duration::MAX`] if it waits for the host.
     pub fn sleeps_for(&self) -> Duration {
         let agent = self.storage.view();
-        match agent.program.code().sleeps_until(agent.state) {
+        match agent.program.code().map.layout.sleeps_until(agent.state) {
             i64::MAX => Duration::MAX,
             wake => Duration::from_nanos(wake.saturating_sub(agent.clock()).max(0)),
         }
@@ -148,11 +126,12 @@ impl<B, S: StorageMut<B>> Agent<B, S> {
         B: Dispatch<H>,
     {
         self.halt(host);
+        self.storage.keep_seed(seed);
         let agent = self.storage.view_mut();
         let code = agent.program.code();
-        agent.state.copy_from_slice(&code.initial);
-        code.seed(agent.state, seed);
-        agent.guests.fill_with(|| None);
+        agent.state.copy_from_slice(&code.map.initial);
+        code.map.layout.seed(agent.state, seed);
+        agent.attachments.fill_with(|| None);
     }
 }
 
@@ -163,13 +142,5 @@ impl<B, S: Storage<B>> fmt::Debug for Agent<B, S> {
             .field("variables", &self.variables().collect::<Vec<_>>())
             .field("stack", &self.stack())
             .finish_non_exhaustive()
-    }
-}
-
-impl Code {
-    pub(crate) fn seed(&self, state: &mut [u8], seed: u64) {
-        if let Some(at) = self.layout.generator {
-            state.set_time(at, seed as i64);
-        }
     }
 }

@@ -2,7 +2,7 @@
 
 use alloc::vec;
 
-use super::{Head, Module, NodeId, NodeOp, Summary};
+use super::{Head, Module, NodeId, NodeOp, Results, Summary, Then};
 
 /// A step is one node visited or one term of an expression computed.
 #[derive(Clone, Copy, Debug)]
@@ -64,8 +64,8 @@ pub(super) fn cost(module: &Module, summaries: &[Summary], root: NodeId) -> Cost
             Head::Any => sum(|child| child.gates),
         };
         let entered = sum(|child| child.enter);
-        let repeats = match op {
-            NodeOp::Repeat | NodeOp::Retry => entered,
+        let repeats = match op.description().results {
+            Results::Mapped(then) if then.contains(&Then::Loop) => entered,
             _ => 0,
         };
         works[node.index() - root.index()] = Work {

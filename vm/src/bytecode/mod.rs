@@ -4,12 +4,14 @@
 //! `bt_vm::internal`. They are not a stable API; the bytes are.
 
 mod comparison;
+mod description;
 pub(crate) mod envelope;
 mod expr;
 mod measure;
 mod module;
 mod node;
 mod operator;
+mod state;
 mod verify;
 pub(crate) mod wire;
 
@@ -18,6 +20,9 @@ use alloc::vec::Vec;
 use core::fmt;
 
 pub use comparison::{Comparison, Domain, Orderings};
+pub use description::{
+    Children, Description, Ends, Habits, Names, Operand, Path, Read, Results, Runs, Then,
+};
 use envelope::Envelope;
 pub use expr::{Expr, ExprOp};
 pub(crate) use measure::Cost;
@@ -28,12 +33,13 @@ pub use module::{
 };
 pub use node::{Abort, CooldownFrom, Head, Node, NodeOp, Step};
 pub use operator::{Operator, Registers};
+pub use state::{Declared, Lifetime, Piece, Purpose};
 pub(crate) use verify::Summary;
 
 use crate::error::Error;
 use crate::limits::Limits;
 
-const FORMAT: Envelope = Envelope { magic: *b"\0btc", version: 1, name: "bt bytecode" };
+const FORMAT: Envelope = Envelope { magic: *b"\0btc", name: "bt bytecode" };
 
 /// A compiled program that has passed the verifier: what a `.btc` file holds. Whatever its origin,
 /// its ticks are bounded and cannot panic. Clones share one copy.

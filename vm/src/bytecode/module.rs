@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 use core::iter;
 use core::ops::{Index, Range};
 
-use super::wire::{Sink, Wire, stored_enum, stored_struct};
+use super::wire::{Input, Sink, Wire, stored_enum, stored_struct};
 use super::{Expr, ExprOp, Node, NodeOp};
 use crate::error::LoadError;
 use crate::value::{Plain, Raw, Value, Vec3};
@@ -318,7 +318,7 @@ macro_rules! ids {
                 self.0.write(out);
             }
 
-            fn read(input: &mut &[u8]) -> Result<Self, LoadError> {
+            fn read(input: &mut Input<'_>) -> Result<Self, LoadError> {
                 u32::read(input).map(Self)
             }
         }

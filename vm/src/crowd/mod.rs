@@ -13,10 +13,10 @@ use core::fmt;
 pub use part::Part;
 pub(crate) use schedule::{Life, Member, Schedule};
 
-use crate::agent::{Agent, AgentMut, AgentRef, Exclusive, Guest, Shared};
 use crate::error::{Error, ErrorKind};
 use crate::host::Dispatch;
 use crate::program::Program;
+use crate::storage::{Agent, AgentMut, AgentRef, Attachment, Exclusive, Shared};
 
 /// Names an agent of a [`Crowd`] until it is despawned. After that it is an error to use, even
 /// when another agent has taken its place.
@@ -74,7 +74,7 @@ pub struct Crowd<B> {
     /// The bytes of each place.
     pub(crate) states: Vec<u8>,
     /// The slots of each place.
-    pub(crate) guests: Vec<Option<Guest<B>>>,
+    pub(crate) attachments: Vec<Option<Attachment<B>>>,
     pub(crate) schedule: Schedule,
 }
 
@@ -84,7 +84,7 @@ impl<B> Crowd<B> {
         Self {
             program: program.clone(),
             states: Vec::new(),
-            guests: Vec::new(),
+            attachments: Vec::new(),
             schedule: Schedule::default(),
         }
     }
@@ -112,8 +112,8 @@ impl<B> Crowd<B> {
     /// Makes room, so that the next `additional` spawns allocate nothing.
     pub fn reserve(&mut self, additional: usize) {
         let code = self.program.code();
-        self.states.reserve(additional.saturating_mul(code.initial.len()));
-        self.guests.reserve(additional.saturating_mul(code.slots.len()));
+        self.states.reserve(additional.saturating_mul(code.map.initial.len()));
+        self.attachments.reserve(additional.saturating_mul(code.interface.slots.len()));
         self.schedule.reserve(additional);
     }
 
@@ -121,14 +121,14 @@ impl<B> Crowd<B> {
     pub fn spawn(&mut self, seed: u64) -> AgentId {
         let index = self.schedule.admit();
         let code = self.program.code();
-        let size = code.initial.len();
+        let size = code.map.initial.len();
         if index * size == self.states.len() {
-            self.states.extend_from_slice(&code.initial);
-            self.guests.extend(code.slots.iter().map(|_| None));
+            self.states.extend_from_slice(&code.map.initial);
+            self.attachments.extend(code.interface.slots.iter().map(|_| None));
         } else {
-            self.states[index * size..][..size].copy_from_slice(&code.initial);
+            self.states[index * size..][..size].copy_from_slice(&code.map.initial);
         }
-        code.seed(&mut self.states[index * size..], seed);
+        code.map.layout.seed(&mut self.states[index * size..], seed);
         AgentId { index: index as u32, generation: self.schedule.members[index].generation }
     }
 
@@ -139,7 +139,7 @@ impl<B> Crowd<B> {
     {
         let mut agent = self.get_mut(id)?;
         agent.halt(host);
-        agent.storage.guests.fill_with(|| None);
+        agent.storage.attachments.fill_with(|| None);
         self.schedule.release(id.index());
         Ok(())
     }
@@ -223,13 +223,14 @@ impl<B> Crowd<B> {
     }
 
     pub(crate) fn view(&self, index: usize) -> Shared<'_, B> {
-        let (size, slots) = (self.program.code().initial.len(), self.program.code().slots.len());
-        let (state, guests) =
-            (&self.states[index * size..][..size], &self.guests[index * slots..][..slots]);
+        let (size, slots) =
+            (self.program.code().map.initial.len(), self.program.code().interface.slots.len());
+        let (state, attachments) =
+            (&self.states[index * size..][..size], &self.attachments[index * slots..][..slots]);
         Shared {
             program: &self.program,
             state,
-            guests,
+            attachments,
             key: index as u64,
             lag: self.schedule.lag(index),
         }
@@ -237,12 +238,15 @@ impl<B> Crowd<B> {
 
     #[inline(always)]
     pub(crate) fn view_mut(&mut self, index: usize) -> Exclusive<'_, B> {
-        let (size, slots) = (self.program.code().initial.len(), self.program.code().slots.len());
-        let (state, guests) =
-            (&mut self.states[index * size..][..size], &mut self.guests[index * slots..][..slots]);
+        let (size, slots) =
+            (self.program.code().map.initial.len(), self.program.code().interface.slots.len());
+        let (state, attachments) = (
+            &mut self.states[index * size..][..size],
+            &mut self.attachments[index * slots..][..slots],
+        );
         let Schedule { due, members, now, .. } = &mut self.schedule;
         due[index].catch_up(&mut members[index], state, *now);
-        Exclusive { program: &self.program, state, guests, key: index as u64, path: 0 }
+        Exclusive { program: &self.program, state, attachments, key: index as u64, path: 0 }
     }
 }
 

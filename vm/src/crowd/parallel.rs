@@ -1,9 +1,9 @@
 //! Ticks a crowd on rayon's threads.
 
 use super::{Crowd, Part};
-use crate::agent::AgentMut;
 use crate::error::{Error, ErrorKind};
 use crate::host::Dispatch;
+use crate::storage::AgentMut;
 use crate::value::Duration;
 
 /// Enough agents to make a job worth stealing, and few enough to stay in the cache between being

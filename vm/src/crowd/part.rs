@@ -6,25 +6,25 @@ use core::ops::Range;
 use super::Crowd;
 use super::places::{Batch, Frame, Places, Sleepers};
 use super::schedule::{Due, Life};
-use crate::agent::{Agent, AgentMut, Exclusive, Guest};
 use crate::block::{Block, CLOCK, HEADER};
 use crate::host::Dispatch;
 use crate::program::Program;
+use crate::storage::{Agent, AgentMut, Attachment, Exclusive};
 use crate::value::Duration;
 
 impl<B> Crowd<B> {
     #[inline]
     pub(super) fn whole(&mut self, dt: i64) -> Part<'_, B> {
-        let Self { program, states, guests, schedule } = self;
+        let Self { program, states, attachments, schedule } = self;
         let places = Places {
             states,
             due: &mut schedule.due,
             members: &mut schedule.members,
-            size: program.code().initial.len(),
+            size: program.code().map.initial.len(),
             first: 0,
             frame: Frame { number: schedule.frame, now: schedule.now, dt },
         };
-        Part { program, guests, places }
+        Part { program, attachments, places }
     }
 }
 
@@ -50,7 +50,7 @@ impl<B> Crowd<B> {
 #[must_use = "time has passed, but no agent is ticked until the part is"]
 pub struct Part<'a, B> {
     program: &'a Program<B>,
-    guests: &'a mut [Option<Guest<B>>],
+    attachments: &'a mut [Option<Attachment<B>>],
     places: Places<'a>,
 }
 
@@ -73,11 +73,12 @@ impl<'a, B> Part<'a, B> {
 
     pub(super) fn split(self, count: usize) -> (Self, Self) {
         let (program, count) = (self.program, count.min(self.indices().len()));
-        let guests = self.guests.split_at_mut(count * program.code().slots.len());
+        let attachments =
+            self.attachments.split_at_mut(count * program.code().interface.slots.len());
         let places = self.places.split(count);
         (
-            Self { program, guests: guests.0, places: places.0 },
-            Self { program, guests: guests.1, places: places.1 },
+            Self { program, attachments: attachments.0, places: places.0 },
+            Self { program, attachments: attachments.1, places: places.1 },
         )
     }
 
@@ -121,9 +122,9 @@ impl<'a, B> Part<'a, B> {
     /// The schedule is consulted once for each batch, so the inner loop has little to do but tick.
     #[inline(always)]
     fn take_turns(self, sleepers: Sleepers, mut turn: impl FnMut(AgentMut<'_, B>, Duration)) {
-        let Self { program, guests, mut places } = self;
+        let Self { program, attachments, mut places } = self;
         let (code, frame, first) = (program.code(), places.frame, places.first);
-        let (size, slots) = (places.size, code.slots.len());
+        let (size, slots) = (places.size, code.interface.slots.len());
         assert!(size >= HEADER as usize, "checked here, so that no tick need check it");
         let mut next = 0;
         while let Some(Batch { start, count, dt, due: ticked }) = places.next_batch(next, sleepers)
@@ -137,13 +138,13 @@ impl<'a, B> Part<'a, B> {
                     return;
                 };
                 *due = ticked;
-                let guests =
-                    if slots == 0 { &mut [] } else { &mut guests[index * slots..][..slots] };
+                let attachments =
+                    if slots == 0 { &mut [] } else { &mut attachments[index * slots..][..slots] };
                 let agent =
-                    Exclusive { program, state, guests, key: (first + index) as u64, path: 0 };
+                    Exclusive { program, state, attachments, key: (first + index) as u64, path: 0 };
                 turn(Agent::over(agent), dt);
-                if sleepers == Sleepers::Leave && code.layout.can_sleep {
-                    let sleep = code.sleeps_until(state) - state.time(CLOCK);
+                if sleepers == Sleepers::Leave && code.map.layout.can_sleep {
+                    let sleep = code.map.layout.sleeps_until(state) - state.time(CLOCK);
                     frame.book_sleep(due, &mut places.members[index], sleep);
                 }
             }
@@ -154,18 +155,22 @@ impl<'a, B> Part<'a, B> {
     /// write blackboards on the thread that then ticks the part.
     #[inline]
     pub fn iter_mut(&mut self) -> impl Iterator<Item = AgentMut<'_, B>> {
-        Part { program: self.program, guests: self.guests, places: self.places.reborrow() }
-            .into_agents()
+        Part {
+            program: self.program,
+            attachments: self.attachments,
+            places: self.places.reborrow(),
+        }
+        .into_agents()
     }
 
     #[inline]
     pub(super) fn into_agents(self) -> impl Iterator<Item = AgentMut<'a, B>> {
-        let Self { program, mut guests, places } = self;
+        let Self { program, mut attachments, places } = self;
         let Places { states, due, members, size, first, frame } = places;
-        let slots = program.code().slots.len();
+        let slots = program.code().interface.slots.len();
         let places = states.chunks_exact_mut(size).zip(due.iter_mut().zip(members));
         places.enumerate().filter_map(move |(index, (state, (due, member)))| {
-            let guests = guests.split_off_mut(..slots)?;
+            let attachments = attachments.split_off_mut(..slots)?;
             if *due != Due::every_frame(frame.before()) {
                 due.catch_up(member, state, frame.before());
                 if member.life == Life::Free {
@@ -175,7 +180,7 @@ impl<'a, B> Part<'a, B> {
             Some(Agent::over(Exclusive {
                 program,
                 state,
-                guests,
+                attachments,
                 key: (first + index) as u64,
                 path: 0,
             }))

@@ -2,8 +2,8 @@
 
 use super::schedule::Due;
 use super::{Crowd, Part};
-use crate::agent::Agent;
 use crate::host::Dispatch;
+use crate::storage::Agent;
 use crate::value::Duration;
 
 impl<B> Crowd<B> {

@@ -9,7 +9,7 @@ use core::fmt;
 use super::leaf::signature;
 use super::leaf_fn::{LeafFn, type_of};
 use super::{Answer, Binding, Dispatch, Leaf, Log, Request, Unbound};
-use crate::observe::Observation;
+use crate::host::Observation;
 use crate::value::{Data, Status};
 
 /// Leaves by name, for mods and tools: any program whose leaves are among these can be linked to

@@ -4,7 +4,7 @@ use core::fmt;
 
 use super::Call;
 use crate::bytecode::Module;
-use crate::link::Argument;
+use crate::code::Argument;
 use crate::memory::Memory;
 use crate::value::Value;
 

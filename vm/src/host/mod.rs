@@ -8,6 +8,7 @@ mod call;
 mod leaf;
 mod leaf_fn;
 mod log;
+mod observation;
 mod request;
 
 use alloc::string::String;
@@ -17,10 +18,10 @@ pub use call::{Call, RunId};
 pub use leaf::Leaf;
 pub use leaf_fn::LeafFn;
 pub use log::Log;
+pub use observation::{Change, Observation};
 pub(crate) use request::Phase;
 pub use request::{Answer, Request};
 
-use crate::observe::Observation;
 use crate::value::Status;
 
 /// Matches a program's leaves to a host's, once, when the program is linked. The program keeps

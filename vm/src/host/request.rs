@@ -6,8 +6,8 @@ use core::hint::cold_path;
 use super::{Call, Leaf};
 use crate::block::{Block, Place};
 use crate::bytecode::{Kind, Module, Type};
+use crate::code::{Access, Argument, Callee, Code, MOST_ARGUMENTS};
 use crate::error::{Error, ErrorKind};
-use crate::link::{Access, Argument, Callee, Code, MOST_ARGUMENTS};
 use crate::memory::Memory;
 use crate::value::{Data, Raw, Tagged};
 
@@ -125,7 +125,9 @@ impl<'a> Request<'a> {
     /// the program's literals, counts as `none`. An [`Enum`](crate::Enum) goes by its index alone.
     #[inline(always)]
     pub fn answer<T: Data>(&self, value: T) -> Answer {
-        let Some(result) = self.code.calls.site(self.callee).result else { return Answer::NONE };
+        let Some(result) = self.code.interface.calls.site(self.callee).result else {
+            return Answer::NONE;
+        };
         value.store(result, self.code.module()).map_or(Answer::NONE, Answer)
     }
 
@@ -147,7 +149,7 @@ impl<'a> Request<'a> {
     #[doc(hidden)]
     #[inline]
     pub fn argument_count(&self) -> usize {
-        let site = self.code.calls.sites.get(self.callee.site as usize);
+        let site = self.code.interface.calls.sites.get(self.callee.site as usize);
         site.map_or(0, |site| site.arguments.count as usize)
     }
 
@@ -168,7 +170,7 @@ impl<'a> Request<'a> {
     fn argument(&self, index: usize) -> Option<&'a Argument> {
         // The table is padded, so that one bounds check serves for all of a call's arguments.
         let start = self.callee.arguments as usize;
-        self.code.calls.arguments.get(start..start + MOST_ARGUMENTS)?.get(index)
+        self.code.interface.calls.arguments.get(start..start + MOST_ARGUMENTS)?.get(index)
     }
 
     #[inline(always)]
@@ -182,7 +184,7 @@ impl<'a> Request<'a> {
 
 #[inline]
 fn leaf(code: &Code, callee: Callee) -> Leaf<'_> {
-    Leaf { module: code.module(), id: code.calls.site(callee).leaf }
+    Leaf { module: code.module(), id: code.interface.calls.site(callee).leaf }
 }
 
 /// Stores a value whose Rust type is not exactly the argument's, such as an `f32` in a `float?`, or
@@ -195,7 +197,7 @@ fn store_widened<T: Data>(
     index: usize,
     value: T,
 ) -> Result<(), Error> {
-    let argument = code.calls.arguments_of(callee).get(index);
+    let argument = code.interface.calls.arguments_of(callee).get(index);
     let argument = argument.ok_or_else(|| refuse(code, callee, index, "does not exist"))?;
     if argument.access == Access::Value {
         return Err(refuse(code, callee, index, "is not a `ref`"));

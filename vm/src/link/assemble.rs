@@ -6,8 +6,8 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
-use super::op::{Op, Pc};
 use crate::bytecode::NodeId;
+use crate::code::{Case, Op, Pc};
 
 /// Most labels are aliases, so they are kept small and the instructions lie apart.
 #[derive(Clone, Copy)]
@@ -35,13 +35,6 @@ impl Draft {
     pub fn last(op: Op, origin: NodeId) -> Self {
         Self { op, next: None, origin, restart: None, usually_jumps: false }
     }
-}
-
-/// One target of a `Switch` or `Search`.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Case {
-    pub key: u32,
-    pub target: Pc,
 }
 
 #[derive(Default)]

@@ -1,62 +1,9 @@
 //! What the linker needs to know about each node, worked out from its children and its parent.
 
-use alloc::vec;
 use alloc::vec::Vec;
-use core::ops::{Index, IndexMut};
 
-use super::calls::UNBOUND;
-use crate::bytecode::{ExprOp, Head, Module, NodeId, NodeOp, Role};
-
-/// A value for each node of one tree.
-#[derive(Debug)]
-pub(crate) struct PerNode<T> {
-    root: NodeId,
-    values: Vec<T>,
-}
-
-impl<T: Clone + Default> PerNode<T> {
-    pub fn new(module: &Module, root: NodeId) -> Self {
-        Self { root, values: vec![T::default(); module[root].end.index() - root.index()] }
-    }
-}
-
-impl<T> Index<NodeId> for PerNode<T> {
-    type Output = T;
-
-    #[inline]
-    fn index(&self, node: NodeId) -> &T {
-        &self.values[node.index() - self.root.index()]
-    }
-}
-
-impl<T> IndexMut<NodeId> for PerNode<T> {
-    fn index_mut(&mut self, node: NodeId) -> &mut T {
-        &mut self.values[node.index() - self.root.index()]
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Facts {
-    /// The root is its own parent.
-    pub parent: NodeId,
-    /// It can answer `running`.
-    pub runs: bool,
-    /// How many gates lie on its head paths.
-    pub gates: u32,
-    /// One of those gates is a `when` or an `on`.
-    pub has_trigger: bool,
-    /// One of its head paths has no gate.
-    pub has_free_path: bool,
-    /// It ends at once and needs no frame, so its code can be emitted twice.
-    pub is_stateless: bool,
-    /// A selector's child that can be running when an earlier one takes over.
-    pub is_watched: bool,
-    /// A reactive composite whose children are stateless but for the last. It acts as a guard
-    /// on that one, and needs no resume word for each child.
-    pub is_guard: bool,
-    /// A reactive composite above it enters it again on every tick.
-    pub is_repeated: bool,
-}
+use crate::bytecode::{Children, ExprOp, Head, Module, NodeId, NodeOp, Piece, Role, Runs, Step};
+use crate::code::{Facts, PerNode, UNBOUND};
 
 pub(super) fn gather(module: &Module, root: NodeId, optimize: bool) -> PerNode<Facts> {
     let mut facts = PerNode::<Facts>::new(module, root);
@@ -76,7 +23,7 @@ pub(super) fn gather(module: &Module, root: NodeId, optimize: bool) -> PerNode<F
         let op = module[node].op;
         for child in module.children(node) {
             let is_last = module[child].end == module[node].end;
-            let is_passed_again = op.is_reactive() && (op == NodeOp::ReactiveParallel || !is_last);
+            let is_passed_again = op.is_reactive() && (op.is_parallel() || !is_last);
             facts[child].parent = node;
             facts[child].is_repeated = facts[node].is_repeated || is_passed_again;
         }
@@ -93,26 +40,17 @@ fn from_children(module: &Module, facts: &PerNode<Facts>, node: NodeId, optimize
         Head::Any => usize::MAX,
     });
 
-    let runs = match op {
-        NodeOp::Call(leaf) => module[leaf].role != Role::Condition,
-        NodeOp::Wait | NodeOp::WaitUntil | NodeOp::WaitFor(_) | NodeOp::Running => true,
-        NodeOp::Repeat | NodeOp::Retry | NodeOp::Cooldown(_, true) => true,
-        _ => children.clone().any(|child| child.runs),
+    let description = op.description();
+    let runs = match description.runs {
+        Runs::WithChild => children.clone().any(|child| child.runs),
+        Runs::Waiting | Runs::Busy => true,
+        Runs::AsItsLeaf => !asks_condition(module, op),
     };
-    let needs_no_frame =
-        matches!(
-            op,
-            NodeOp::Call(_)
-                | NodeOp::Assign
-                | NodeOp::Check
-                | NodeOp::Success
-                | NodeOp::Failure
-                | NodeOp::Log
-        ) || matches!(
-            op,
-            NodeOp::Sequence | NodeOp::Selector | NodeOp::If | NodeOp::Tree(_) | NodeOp::When(_)
-        ) || matches!(op, NodeOp::Invert | NodeOp::ForceSuccess | NodeOp::ForceFailure);
-    let is_guard = matches!(op, NodeOp::ReactiveSequence | NodeOp::ReactiveSelector)
+    // A call that cannot be running is of a condition, which has no scratch state.
+    let needs_no_frame = description.state.iter().all(|&piece| piece == Piece::Scratch)
+        && !op.is_fork()
+        && !op.is_ranked();
+    let is_guard = description.children == Children::Reactive
         && module.children(node).all(|child| match module[child].end == module[node].end {
             true => facts[child].runs,
             false => facts[child].is_stateless,
@@ -130,13 +68,9 @@ fn from_children(module: &Module, facts: &PerNode<Facts>, node: NodeId, optimize
     }
 }
 
-/// Whether the node is a decorator with something to do on each later tick, before its body.
-pub(super) fn has_duty(op: NodeOp) -> bool {
-    match op {
-        NodeOp::When(abort) => abort.halts_body(),
-        NodeOp::On(_) | NodeOp::Timeout | NodeOp::Service(_) => true,
-        _ => false,
-    }
+/// Whether the node's step is the call of a condition.
+pub(super) fn asks_condition(module: &Module, op: NodeOp) -> bool {
+    matches!(op.step(), Some((Step::Call(leaf), _)) if module[leaf].role == Role::Condition)
 }
 
 /// What the linker needs to know about an expression.

@@ -6,27 +6,8 @@
 
 use alloc::vec::Vec;
 
-use super::facts::{Facts, PerNode};
-use super::op::{GateId, Triggers};
-use crate::bytecode::{Bytecode, Head, NodeId, NodeOp};
-
-/// Ancestors come before their descendants, so whether one of the nodes named here lies inside a
-/// selector is a comparison of ids. `NodeId(0)`, a root, stands for no node.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Gate {
-    /// The first gate that is not below this one.
-    pub end: GateId,
-    pub node: NodeId,
-    /// The innermost scope whose locals it names. A path that begins outside that scope ends
-    /// before this gate.
-    pub scope: NodeId,
-    /// Some head path ends below it with no further gate.
-    pub ends_path: bool,
-    /// The nearest `when` and the nearest `on` above it on its path.
-    pub above: Triggers,
-    /// The same, counting itself.
-    pub through: Triggers,
-}
+use crate::bytecode::{Bytecode, Head, Names, NodeId};
+use crate::code::{Facts, Gate, GateId, PerNode, Triggers};
 
 /// Gives the table, and each node's first gate.
 pub(super) fn list(
@@ -43,10 +24,9 @@ pub(super) fn list(
     for node in module.subtree(root) {
         let op = module[node].op;
         let mut through = above[node];
-        match op {
-            NodeOp::On(_) => through.on = node,
-            _ if op.is_trigger() => through.when = node,
-            _ => {}
+        if op.is_trigger() {
+            let waits_for_event = matches!(op.description().names, Names::Event(_));
+            *(if waits_for_event { &mut through.on } else { &mut through.when }) = node;
         }
         if op.is_gate() {
             let gate = Gate {

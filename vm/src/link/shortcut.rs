@@ -3,9 +3,9 @@
 use alloc::vec::Vec;
 
 use super::assemble::{Draft, Graph};
-use super::op::{Op, Pc};
 use crate::block::Offset;
 use crate::bytecode::NodeId;
+use crate::code::{Op, Pc};
 
 /// A walk of a reactive selector, to be made into one for when a given child is running.
 pub(super) struct Shortcut {

@@ -6,10 +6,9 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
-use super::assemble::{Case, Draft, Graph};
-use super::op::{Op, Pc, Slice};
-use super::range::WordRange;
+use super::assemble::{Draft, Graph};
 use crate::bytecode::NodeId;
+use crate::code::{Case, Op, Pc, Slice, WordRange};
 use crate::memory::Address;
 
 /// Fewer tests than this are as quick one by one.

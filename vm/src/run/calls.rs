@@ -2,8 +2,8 @@
 
 use super::marks::UNMARKED;
 use crate::bytecode::NodeId;
+use crate::code::{Callee, Code, Slice};
 use crate::host::{Answer, Call, Dispatch, Log, Phase, Request, RunId};
-use crate::link::{Callee, Code, Slice};
 use crate::memory::Memory;
 use crate::value::{Duration, Status};
 
@@ -46,7 +46,7 @@ impl<'a, B: Dispatch<H>, H: ?Sized> Caller<'a, B, H> {
 
     #[inline(never)]
     pub fn log(&mut self, memory: Memory<'_>, node: NodeId, arguments: Slice) {
-        let arguments = &self.code.calls.arguments[arguments.range()];
+        let arguments = &self.code.interface.calls.arguments[arguments.range()];
         let (call, module) = (self.call(node, false), self.code.module());
         self.binding.log(self.host, Log { call, module, arguments, memory: &memory });
     }
@@ -69,8 +69,13 @@ impl<'a, B: Dispatch<H>, H: ?Sized> Caller<'a, B, H> {
     where
         'a: 'r,
     {
-        let node =
-            self.code.calls.sites.get(callee.site as usize).map_or(UNMARKED, |site| site.node);
+        let node = self
+            .code
+            .interface
+            .calls
+            .sites
+            .get(callee.site as usize)
+            .map_or(UNMARKED, |site| site.node);
         Request::new(self.call(node, is_start), self.code, callee, memory, phase)
     }
 }

@@ -5,8 +5,8 @@ use core::hint::cold_path;
 use super::{Machine, keys, notes, random};
 use crate::block::{Block, Offset, Width};
 use crate::bytecode::{Domain, NodeId, Registers};
+use crate::code::{Effect, Op, Pc, Scan, Slice, float_rank};
 use crate::host::Dispatch;
-use crate::link::{Code, Effect, Op, Pc, Scan, Slice, float_rank};
 use crate::memory::{Address, Memory};
 use crate::value::{Plain, Status};
 
@@ -15,10 +15,10 @@ impl<B: Dispatch<H>, H: ?Sized> Machine<'_, B, H> {
     #[inline(never)]
     pub(super) fn interpret(&mut self, mut pc: Pc) -> Pc {
         let code = self.caller.code;
-        if code.temporaries as usize > self.memory.temporaries.len() {
+        if code.text.temporaries as usize > self.memory.temporaries.len() {
             return self.interpret_with_more_temporaries(pc);
         }
-        let instructions = &code.instructions[..];
+        let instructions = &code.text.instructions[..];
         // Gathered here, in a register, and added to those in `self.sleep` when they are needed.
         let mut effects = Effect::NONE;
 
@@ -29,7 +29,7 @@ impl<B: Dispatch<H>, H: ?Sized> Machine<'_, B, H> {
                     Pc(self.memory.state.word(word))
                 } else if let Some(node) = pc.as_pending() {
                     cold_path();
-                    self.caller.code.routes[node].entry
+                    self.caller.code.map.routes[node].entry
                 } else {
                     break;
                 };
@@ -102,6 +102,7 @@ impl<B: Dispatch<H>, H: ?Sized> Machine<'_, B, H> {
                         go!(self
                             .caller
                             .code
+                            .text
                             .switch(self.memory.word(at), low, cases)
                             .unwrap_or(otherwise))
                     }
@@ -109,6 +110,7 @@ impl<B: Dispatch<H>, H: ?Sized> Machine<'_, B, H> {
                         go!(self
                             .caller
                             .code
+                            .text
                             .search(self.memory.word(at), cases)
                             .unwrap_or(otherwise))
                     }
@@ -273,21 +275,5 @@ impl<const N: usize> Registers for InMemory<'_, '_, N> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn give<T: Plain>(&mut self, result: T) {
         self.memory.write(self.into, Width::of(T::KIND), result.raw());
-    }
-}
-
-impl Code {
-    #[inline(always)]
-    pub(super) fn switch(&self, word: u32, low: u32, cases: Slice) -> Option<Pc> {
-        let index = word.wrapping_sub(low);
-        let case = self.cases.get((cases.start as usize).wrapping_add(index as usize));
-        Some(case.filter(|_| index < cases.count)?.target)
-    }
-
-    #[inline(never)]
-    fn search(&self, word: u32, cases: Slice) -> Option<Pc> {
-        let cases = &self.cases[cases.range()];
-        let found = cases.binary_search_by_key(&(word as i32), |case| case.key as i32);
-        Some(cases[found.ok()?].target)
     }
 }

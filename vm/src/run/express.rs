@@ -7,8 +7,8 @@
 
 use super::calls::Caller;
 use crate::block::Block;
+use crate::code::{Code, Effect, Op, Pc};
 use crate::host::Dispatch;
-use crate::link::{Code, Effect, Op, Pc};
 use crate::memory::Memory;
 use crate::value::Status;
 
@@ -25,7 +25,7 @@ impl<B: Dispatch<H>, H: ?Sized> Caller<'_, B, H> {
     #[inline(always)]
     pub(super) fn express(&mut self, state: &mut [u8], mut pc: Pc) -> Outcome {
         let code = self.code;
-        let fetch = |pc: Pc| code.instructions.get(pc.index());
+        let fetch = |pc: Pc| code.text.instructions.get(pc.index());
         let (mut effects, mut has_polled) = (Effect::NONE, false);
         let Some(mut instruction) = fetch(pc) else { return Outcome::at(pc, effects, has_polled) };
 
@@ -51,7 +51,7 @@ impl<B: Dispatch<H>, H: ?Sized> Caller<'_, B, H> {
             }};
         }
         if let Op::Switch { at, low, cases, otherwise } = instruction.op {
-            go!(code.switch(memory(code, state).word(at), low, cases).unwrap_or(otherwise));
+            go!(code.text.switch(memory(code, state).word(at), low, cases).unwrap_or(otherwise));
         } else {
             while let Op::Ask { expect, callee, otherwise } = instruction.op {
                 (effects, has_polled) = (effects | instruction.effect, true);
@@ -78,7 +78,7 @@ impl<B: Dispatch<H>, H: ?Sized> Caller<'_, B, H> {
 /// None of these instructions writes a temporary, so none can need one.
 #[inline(always)]
 fn memory<'a>(code: &'a Code, state: &'a mut [u8]) -> Memory<'a> {
-    Memory { state, temporaries: &mut [], constants: &code.constants }
+    Memory { state, temporaries: &mut [], constants: &code.text.constants }
 }
 
 impl Outcome {

@@ -3,21 +3,22 @@
 //! Nothing needs resetting: entering a node writes its whole frame.
 
 use super::Machine;
-use super::running::{Running, Stage, Visit, next_thread};
 use crate::block::Block;
 use crate::bytecode::NodeId;
-use crate::host::Dispatch;
-use crate::link::{Cleanup, Pc};
-use crate::observe::{Cause, Change, Node};
+use crate::cause::Cause;
+use crate::code::running::{Running, Stage, Visit, next_thread};
+use crate::code::{Cleanup, Pc};
+use crate::host::{Change, Dispatch};
+use crate::node::Node;
 
 impl<B: Dispatch<H>, H: ?Sized> Machine<'_, B, H> {
     /// Halts whatever the agent, and any agent attached to it, is running.
     pub fn halt_agent(&mut self, cause: Cause) {
         let code = self.caller.code;
         self.halt(code.root, cause, None);
-        code.forget_stack(self.memory.state);
+        code.map.layout.forget_stack(self.memory.state);
         // One that was attached in mid-run is running though its slot is not.
-        (0..self.guests.len()).for_each(|slot| self.halt_guest(slot, cause));
+        (0..self.attachments.len()).for_each(|slot| self.halt_attached(slot, cause));
     }
 
     /// Halts all that is running below a node, which itself goes on.
@@ -38,7 +39,7 @@ impl<B: Dispatch<H>, H: ?Sized> Machine<'_, B, H> {
         let parent = code.parent(first);
         while let Some(child) = next_thread(code, self.memory.state, parent, first) {
             self.halt(child, cause, Some(parent));
-            self.memory.state.set_word(code.layout.frames[child].seat, Pc::START.0);
+            self.memory.state.set_word(code.map.layout.frames[child].child_state, Pc::START.0);
             first = code.module()[child].end;
         }
     }
@@ -55,11 +56,11 @@ impl<B: Dispatch<H>, H: ?Sized> Machine<'_, B, H> {
     #[inline]
     pub fn clean_up(&mut self, visit: Visit, cause: Cause, by: Option<NodeId>) {
         let code = self.caller.code;
-        match (visit.stage, code.routes[visit.node].cleanup) {
+        match (visit.stage, code.map.routes[visit.node].cleanup) {
             (Stage::Pending, _) => return,
             (_, Cleanup::Nothing) | (Stage::Waiting, Cleanup::Routine(_)) => {}
             (_, Cleanup::Action(callee)) => self.caller.abandon(self.memory.reborrow(), callee),
-            (_, Cleanup::Slot(slot)) => self.halt_guest(slot as usize, cause),
+            (_, Cleanup::Slot(slot)) => self.halt_attached(slot as usize, cause),
             (Stage::Inside, Cleanup::Routine(pc)) => {
                 self.interpret(pc);
             }

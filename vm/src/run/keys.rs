@@ -5,7 +5,7 @@
 
 use super::random;
 use crate::block::Offset;
-use crate::link::Keys;
+use crate::code::Keys;
 use crate::value::Plain;
 
 /// `bonus` is added to the favourite's key, and stays there for later calls. A tie goes to the

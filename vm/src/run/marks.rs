@@ -7,7 +7,7 @@
 //! flag in every frame, and of clearing those flags on every tick.
 
 use crate::bytecode::NodeId;
-use crate::link::Effect;
+use crate::code::Effect;
 
 /// No node: every node is before it.
 pub(super) const UNMARKED: NodeId = NodeId(u32::MAX);

@@ -8,7 +8,6 @@ mod keys;
 mod marks;
 mod notes;
 mod random;
-pub(crate) mod running;
 mod sleep;
 mod slots;
 mod tell;
@@ -18,15 +17,14 @@ use core::hint::cold_path;
 use calls::Caller;
 use express::Outcome;
 use marks::Marks;
-pub(crate) use sleep::AWAKE;
 use sleep::Sleep;
 pub(crate) use slots::cross;
 
-use crate::agent::{Exclusive, Guest};
 use crate::block::{Block, CLOCK, ROOT, SKIP, WAKE};
+use crate::code::{Code, Effect, Pc, Scan};
 use crate::host::Dispatch;
-use crate::link::{Code, Effect, Pc, Scan};
 use crate::memory::{FEW_TEMPORARIES, Memory, with_temporaries};
+use crate::storage::{Attachment, Exclusive};
 use crate::value::{Duration, Status};
 
 /// One tick, or one halt, of one agent.
@@ -35,11 +33,33 @@ use crate::value::{Duration, Status};
 pub(crate) struct Machine<'a, B, H: ?Sized> {
     caller: Caller<'a, B, H>,
     memory: Memory<'a>,
-    guests: &'a mut [Option<Guest<B>>],
+    attachments: &'a mut [Option<Attachment<B>>],
     sleep: Sleep,
     marks: Marks,
     /// The latest scan.
     scan: &'a Scan,
+    #[cfg(feature = "probe")]
+    tap: Option<&'a crate::tap::Tap>,
+}
+
+/// What a machine is to run.
+pub(crate) struct Setting<'a> {
+    /// That of the agent's program, or a twin of it.
+    pub code: &'a Code,
+    pub dt: i64,
+    #[cfg(feature = "probe")]
+    pub tap: Option<&'a crate::tap::Tap>,
+}
+
+impl<'a> Setting<'a> {
+    pub fn new(code: &'a Code, dt: i64) -> Self {
+        Self {
+            code,
+            dt,
+            #[cfg(feature = "probe")]
+            tap: None,
+        }
+    }
 }
 
 /// Advances an agent's clock, and runs its tree unless it is asleep.
@@ -49,7 +69,7 @@ pub(crate) fn tick<B: Dispatch<H>, H: ?Sized>(
     host: &mut H,
     dt: Duration,
 ) -> Status {
-    let Exclusive { program, state, guests, key, path } = agent;
+    let Exclusive { program, state, attachments, key, path } = agent;
     let (code, binding) = (program.code(), program.binding());
     let dt = dt.as_nanos().max(0);
     let mut pc = Pc(state.word(ROOT));
@@ -63,11 +83,11 @@ pub(crate) fn tick<B: Dispatch<H>, H: ?Sized>(
 
     let mut caller = Caller { code, binding, host, key, path, clock, dt };
     let mut sleep = Sleep::new();
-    let has_upkeep = code.layout.has_upkeep;
+    let has_upkeep = code.map.layout.has_upkeep;
     'express: {
         if has_upkeep {
             match state.get(..SKIP as usize + 4) {
-                Some(header) if code.layout.has_wake_time && clock < header.time(WAKE) => {
+                Some(header) if code.map.layout.has_wake_time && clock < header.time(WAKE) => {
                     pc = Pc(header.word(SKIP));
                 }
                 _ => break 'express,
@@ -89,9 +109,8 @@ pub(crate) fn tick<B: Dispatch<H>, H: ?Sized>(
         pc = next;
     }
     let memory =
-        Memory { state, temporaries: &mut [0; FEW_TEMPORARIES], constants: &code.constants };
-    let mut machine =
-        Machine { caller, memory, guests, sleep, marks: Marks::new(), scan: &Scan::NONE };
+        Memory { state, temporaries: &mut [0; FEW_TEMPORARIES], constants: &code.text.constants };
+    let mut machine = Machine::new(caller, memory, attachments, sleep);
     let status = machine.complete(pc);
     machine.finish();
     status
@@ -124,39 +143,59 @@ impl Unwinding<'_> {
 impl Drop for Unwinding<'_> {
     #[inline(always)]
     fn drop(&mut self) {
-        self.code.forget_stack(self.state);
+        self.code.map.layout.forget_stack(self.state);
     }
 }
 
 impl<B, H: ?Sized> Drop for Machine<'_, B, H> {
     fn drop(&mut self) {
-        self.caller.code.forget_stack(self.memory.state);
+        self.caller.code.map.layout.forget_stack(self.memory.state);
     }
 }
 
-impl<B: Dispatch<H>, H: ?Sized> Machine<'_, B, H> {
-    /// Does some work with a machine for an agent whose clock is up to date. `code` is that of its
-    /// program, or a twin of it.
-    pub fn with<R>(
-        agent: Exclusive<'_, B>,
-        code: &Code,
-        (host, dt): (&mut H, i64),
-        work: impl FnOnce(&mut Machine<'_, B, H>) -> R,
-    ) -> R {
-        let Exclusive { program, state, guests, key, path } = agent;
-        let (binding, clock) = (program.binding(), state.time(CLOCK));
-        let mut machine = Machine {
-            caller: Caller { code, binding, host, key, path, clock, dt },
-            memory: Memory {
-                state,
-                temporaries: &mut [0; FEW_TEMPORARIES],
-                constants: &code.constants,
-            },
-            guests,
-            sleep: Sleep::new(),
+impl<'a, B: Dispatch<H>, H: ?Sized> Machine<'a, B, H> {
+    #[inline(always)]
+    fn new(
+        caller: Caller<'a, B, H>,
+        memory: Memory<'a>,
+        attachments: &'a mut [Option<Attachment<B>>],
+        sleep: Sleep,
+    ) -> Self {
+        Self {
+            caller,
+            memory,
+            attachments,
+            sleep,
             marks: Marks::new(),
             scan: &Scan::NONE,
+            #[cfg(feature = "probe")]
+            tap: None,
+        }
+    }
+
+    /// Does some work with a machine for an agent whose clock is up to date.
+    pub fn with<R>(
+        agent: Exclusive<'_, B>,
+        Setting {
+            code,
+            dt,
+            #[cfg(feature = "probe")]
+            tap,
+        }: Setting<'_>,
+        host: &mut H,
+        work: impl FnOnce(&mut Machine<'_, B, H>) -> R,
+    ) -> R {
+        let Exclusive { program, state, attachments, key, path } = agent;
+        let (binding, clock) = (program.binding(), state.time(CLOCK));
+        let caller = Caller { code, binding, host, key, path, clock, dt };
+        let memory = Memory {
+            state,
+            temporaries: &mut [0; FEW_TEMPORARIES],
+            constants: &code.text.constants,
         };
+        let mut machine = Machine::new(caller, memory, attachments, Sleep::new());
+        #[cfg(feature = "probe")]
+        (machine.tap = tap);
         let result = work(&mut machine);
         machine.finish();
         result
@@ -169,7 +208,7 @@ impl<B: Dispatch<H>, H: ?Sized> Machine<'_, B, H> {
         work: impl FnOnce(&mut Machine<'_, B, H>) -> R,
     ) -> R {
         let code = agent.program.code();
-        Self::with(agent, code, (host, 0), work)
+        Self::with(agent, Setting::new(code, 0), host, work)
     }
 
     #[inline(always)]
@@ -187,13 +226,13 @@ impl<B: Dispatch<H>, H: ?Sized> Machine<'_, B, H> {
     fn complete(&mut self, pc: Pc) -> Status {
         let exit = self.interpret(pc);
         let (code, state) = (self.caller.code, &mut *self.memory.state);
-        let events = &code.layout.events;
+        let events = &code.map.layout.events;
         if !events.is_empty() && state.flag(events.start) {
             cold_path();
             state[events.start as usize..events.end as usize].fill(0);
             self.sleep.effects |= Effect::WAKES;
         }
-        if code.layout.has_wake_time {
+        if code.map.layout.has_wake_time {
             self.sleep.record(code, state, exit);
         }
         conclude(state, exit)
@@ -203,11 +242,11 @@ impl<B: Dispatch<H>, H: ?Sized> Machine<'_, B, H> {
     #[cold]
     #[inline(never)]
     fn interpret_with_more_temporaries(&mut self, pc: Pc) -> Pc {
-        with_temporaries(self.caller.code.temporaries, &mut |temporaries| {
+        with_temporaries(self.caller.code.text.temporaries, &mut |temporaries| {
             let mut roomy = Machine {
                 caller: Caller { host: &mut *self.caller.host, ..self.caller },
                 memory: Memory { temporaries, ..self.memory.reborrow() },
-                guests: self.guests,
+                attachments: self.attachments,
                 ..*self
             };
             let exit = roomy.interpret(pc);
@@ -215,13 +254,5 @@ impl<B: Dispatch<H>, H: ?Sized> Machine<'_, B, H> {
             roomy.finish();
             exit
         })
-    }
-}
-
-impl Code {
-    #[inline]
-    pub(crate) fn forget_stack(&self, state: &mut [u8]) {
-        state.set_word(ROOT, Pc::START.0);
-        self.wake(state);
     }
 }

@@ -1,7 +1,7 @@
 //! Keeps a selector's notes: a bit for each gate, set if a trigger that ends there was open.
 
 use crate::block::Block;
-use crate::link::{GateId, Scan, Slice, Triggers};
+use crate::code::{GateId, Scan, Slice, Triggers};
 
 /// Notes an open path, and says whether it is a trigger that was closed. One with an `on` is
 /// always noted as closed.

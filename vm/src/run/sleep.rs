@@ -3,10 +3,7 @@
 use core::hint::select_unpredictable;
 
 use crate::block::{Block, SKIP, WAKE};
-use crate::link::{Code, Effect, Instruction, Pc};
-
-/// A wake time that has always come.
-pub(crate) const AWAKE: i64 = 0;
+use crate::code::{AWAKE, Code, Effect, Instruction, Pc};
 
 /// What a tick has done so far.
 #[derive(Clone, Copy)]
@@ -49,29 +46,12 @@ impl Sleep {
     #[inline(always)]
     pub fn record(&self, code: &Code, state: &mut [u8], exit: Pc) {
         debug_assert!(!self.effects.has(Effect::POLLS) || self.first_poll != Pc::RUNNING);
-        let (skip, unsettling) = match code.restarts.get(self.first_poll.index()) {
+        let (skip, unsettling) = match code.text.restarts.get(self.first_poll.index()) {
             Some(&restart) => (restart, Effect::UNSETTLES),
             None => (Pc::RUNNING, Effect::WAKES),
         };
         let is_awake = self.effects.has(unsettling) | (exit != Pc::RUNNING);
         state.set_word(SKIP, skip.0);
         state.set_time(WAKE, select_unpredictable(is_awake, AWAKE, self.deadline));
-    }
-}
-
-impl Code {
-    /// The clock time before which a tick would do nothing.
-    #[inline]
-    pub(crate) fn sleeps_until(&self, state: &[u8]) -> i64 {
-        let is_asleep = self.layout.has_wake_time && Pc(state.word(SKIP)) == Pc::RUNNING;
-        if is_asleep { state.time(WAKE) } else { AWAKE }
-    }
-
-    /// Makes sure that the next tick runs, from the root.
-    #[inline]
-    pub(crate) fn wake(&self, state: &mut [u8]) {
-        if self.layout.has_wake_time {
-            state.set_time(WAKE, AWAKE);
-        }
     }
 }

@@ -3,27 +3,27 @@
 #![cfg_attr(not(feature = "probe"), allow(unused_variables, reason = "there is nobody to tell"))]
 
 use super::Machine;
-use crate::bytecode::NodeId;
-use crate::host::Dispatch;
-use crate::link::Finding;
-use crate::observe::{Change, Node, Observation, Passage};
 #[cfg(feature = "probe")]
-use crate::{
-    block::{Block, Width},
-    probe::{Glimpse, Sign, State},
-    value::Raw,
-};
+use crate::block::{Block, Width};
+use crate::bytecode::NodeId;
+use crate::code::{Finding, Passage};
+use crate::host::{Change, Dispatch, Observation};
+use crate::node::Node;
+#[cfg(feature = "probe")]
+use crate::tap::{Glimpse, Sign, State};
+#[cfg(feature = "probe")]
+use crate::value::Raw;
 
 impl<B: Dispatch<H>, H: ?Sized> Machine<'_, B, H> {
     #[cold]
     pub(super) fn observe_passage(&mut self, id: NodeId, passage: Passage) {
-        self.observe(id, passage.of(Node { code: self.caller.code, id }));
+        self.observe(id, Change::of(passage, Node { code: self.caller.code, id }));
     }
 
     #[cold]
     pub(super) fn observe(&mut self, id: NodeId, change: Change<'_>) {
         #[cfg(feature = "probe")]
-        if let Some(tap) = &self.caller.code.tap {
+        if let Some(tap) = self.tap {
             let sign = match change {
                 Change::Entered => Sign::Entered(id),
                 Change::Ended(status) => Sign::Ended(id, status),
@@ -60,7 +60,7 @@ impl<B: Dispatch<H>, H: ?Sized> Machine<'_, B, H> {
     #[cfg(feature = "probe")]
     fn tell(&self, sign: Sign) {
         let (code, clock) = (self.caller.code, self.caller.clock);
-        if let Some(tap) = &code.tap {
+        if let Some(tap) = self.tap {
             (tap.tell)(Glimpse { sign, state: State { code, bytes: self.memory.state, clock } });
         }
     }

@@ -4,9 +4,9 @@ use alloc::vec::Vec;
 
 use crate::bytecode::wire::Wire;
 use crate::bytecode::{ExprOp, Kind, LeafId, Module, NodeOp, Step};
+use crate::code::{Code, PerNode};
 use crate::hash::Hash;
 use crate::host::Leaf;
-use crate::link::{Code, PerNode};
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Fingerprint {

@@ -11,7 +11,7 @@ use alloc::vec::Vec;
 
 use super::fingerprint::{Fingerprint, fingerprints};
 use crate::bytecode::{Module, NodeId, NodeOp};
-use crate::link::{Code, PerNode};
+use crate::code::{Code, PerNode};
 
 /// How far to look down the old side and the new, in the order tried.
 const DEPTHS: [(u32, u32); 10] =

@@ -8,6 +8,7 @@
 //! ```
 
 mod fingerprint;
+mod format1;
 mod matching;
 mod rebuild;
 mod records;
@@ -21,3 +22,5 @@ mod transplant;
 pub use reload::Reload;
 pub use report::{Report, Run};
 pub use restore::Restore;
+#[cfg(feature = "probe")]
+pub(crate) use {rebuild::rebuild, records::describe};

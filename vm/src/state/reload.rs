@@ -10,18 +10,17 @@ use super::rebuild::Stack;
 use super::records::Record;
 use super::report::{Report, Run, note};
 use super::transplant::{Transplant, translate};
-use crate::agent::storage::sealed::ViewMut;
-use crate::agent::{Agent, Exclusive, Guest, Owned, slot_path};
 use crate::block::{Block, CLOCK};
-use crate::bytecode::{EventId, NodeId, NodeOp, Role, VariableId};
+use crate::bytecode::{EventId, NodeId, NodeOp, Purpose, Role, VariableId};
+use crate::cause::Cause;
+use crate::code::Code;
+use crate::code::running::{Running, Stage, Visit};
 use crate::crowd::Crowd;
-use crate::hash::Hash;
 use crate::host::{Dispatch, RunId};
-use crate::link::Code;
-use crate::observe::Cause;
 use crate::program::Program;
 use crate::run::Machine;
-use crate::run::running::{Running, Stage, Visit};
+use crate::storage::sealed::ViewMut;
+use crate::storage::{Agent, Attachment, Exclusive, Owned, slot_path};
 
 /// How the nodes and variables of one program answer to those of an edited one. It is worked out
 /// once, and then moves any number of agents.
@@ -74,12 +73,12 @@ impl<B> Reload<B> {
         &self,
         state: &[u8],
         transplant: &Transplant<'_>,
-        key: u64,
+        seed: u64,
         report: &mut Report,
     ) -> Box<[u8]> {
         let (old, new) = (self.from.code(), self.to.code());
         let mut records = Vec::new();
-        old.describe(state, state.time(CLOCK), &mut |record| {
+        super::records::describe(old, state, state.time(CLOCK), &mut |record| {
             records.extend(self.translate(record, transplant, report))
         });
         for (&node, &stage) in &transplant.stack {
@@ -88,14 +87,14 @@ impl<B> Reload<B> {
                 .fields(transplant.origins.get(&node).copied(), node)
                 .filter(|_| stage != Stage::Pending);
             records.extend(
-                (0..)
+                new.map
+                    .layout
+                    .fields_for(node, crate::bytecode::Lifetime::Run)
                     .zip(values.into_iter().flatten())
-                    .map(|(index, value)| Record::Field(node, index, value)),
+                    .map(|(field, value)| Record::Field(node, field.purpose, value)),
             );
         }
-        // A program that has only now begun to draw numbers has no seed but what tells agents apart.
-        let seed = Hash::EMPTY.number(key).number(state.time(CLOCK) as u64).0;
-        new.rebuild(&records, seed).expect("a transplant is a sound state")
+        super::rebuild::rebuild(new, &records, seed).expect("a transplant is a sound state")
     }
 
     fn translate(
@@ -106,7 +105,7 @@ impl<B> Reload<B> {
     ) -> Option<Record> {
         let (old, new) = (self.from.code(), self.to.code());
         let lasting = |node: NodeId| {
-            self.nodes[node].filter(|node| new.layout.lasting.binary_search(node).is_ok())
+            self.nodes[node].filter(|node| new.map.layout.lasting.binary_search(node).is_ok())
         };
         match record {
             Record::Clock(_) | Record::Generator(_) => Some(record),
@@ -133,8 +132,9 @@ impl<B> Reload<B> {
                 carried
             }
             Record::Raised(event) => self.events[event.index()].map(Record::Raised),
-            Record::Cooling(node, until) => Some(Record::Cooling(lasting(node)?, until)),
-            Record::Spent(node, count) => Some(Record::Spent(lasting(node)?, count)),
+            Record::Field(node, purpose @ (Purpose::CoolAt | Purpose::Spent), value) => {
+                Some(Record::Field(lasting(node)?, purpose, value))
+            }
             _ => transplant.translate_record(record),
         }
     }
@@ -187,13 +187,14 @@ impl<B> Crowd<B> {
                 moved.push_place(Agent::new(&moved.program, 0));
                 continue;
             }
-            let Exclusive { program, state, guests, key, .. } = self.view_mut(index);
-            let guests = guests.iter_mut().map(Option::take).collect();
+            let Exclusive { program, state, attachments, key, .. } = self.view_mut(index);
+            let attachments = attachments.iter_mut().map(Option::take).collect();
             let mut agent = Agent::over(Owned {
                 program: program.clone(),
                 state: Box::from(&*state),
-                guests,
+                attachments,
                 key,
+                seed: crate::storage::stand_in_seed(key),
             });
             report.settle(&mut agent, reloads, host);
             moved.push_place(agent);
@@ -206,7 +207,7 @@ impl<B> Crowd<B> {
     /// Adds the bytes of the next place. The schedule is the caller's business.
     pub(super) fn push_place(&mut self, agent: Agent<B>) {
         self.states.extend_from_slice(&agent.storage.state);
-        self.guests.extend(agent.storage.guests);
+        self.attachments.extend(agent.storage.attachments);
     }
 }
 
@@ -258,7 +259,7 @@ impl Report {
             if kept.is_none() {
                 if let Some(slot) = slot_of(old.code(), visit) {
                     self.list_halted(
-                        &agent.storage.guests[slot],
+                        &agent.storage.attachments[slot],
                         at.key,
                         slot_path(at.old_path, slot),
                     );
@@ -267,40 +268,48 @@ impl Report {
             }
         }
 
-        let mut guests: Box<[Option<Guest<B>>]> = new.code().slots.iter().map(|_| None).collect();
-        for (slot, &leaf) in old.code().slots.iter().enumerate() {
-            let Some(guest) = &agent.storage.guests[slot] else { continue };
+        let mut attachments: Box<[Option<Attachment<B>>]> =
+            new.code().interface.slots.iter().map(|_| None).collect();
+        for (slot, &leaf) in old.code().interface.slots.iter().enumerate() {
+            let Some(attachment) = &agent.storage.attachments[slot] else { continue };
             let name = &old.code().module()[leaf].name;
-            let program =
-                target_of(guest.agent.program()).map_or(guest.agent.program(), |reload| &reload.to);
+            let program = target_of(attachment.agent.program())
+                .map_or(attachment.agent.program(), |reload| &reload.to);
             let seat = new.code().find_slot(name).and_then(|seat| {
-                Ok((seat, new.code().fit(new.code().slots[seat], program.code())?))
+                Ok((
+                    seat,
+                    crate::agent::fit(
+                        new.code(),
+                        new.code().interface.slots[seat],
+                        program.code(),
+                    )?,
+                ))
             });
             let old_path = slot_path(at.old_path, slot);
             let Ok((seat, cells)) = seat else {
                 note(&mut self.emptied_slots, name);
-                self.list_halted(&agent.storage.guests[slot], at.key, old_path);
-                at_rest(agent, at, host, |machine| machine.halt_guest(slot, Cause::Reloaded));
+                self.list_halted(&agent.storage.attachments[slot], at.key, old_path);
+                at_rest(agent, at, host, |machine| machine.halt_attached(slot, Cause::Reloaded));
                 continue;
             };
-            guests[seat] = agent.storage.guests[slot].take().map(|mut guest| {
-                guest.catch_up(before.time(CLOCK), at.key, old_path);
+            attachments[seat] = agent.storage.attachments[slot].take().map(|mut attachment| {
+                attachment.catch_up(before.time(CLOCK), at.key, old_path);
                 self.settle_at(
-                    &mut guest.agent,
+                    &mut attachment.agent,
                     Position { old_path, new_path: slot_path(at.new_path, seat), ..at },
                     reloads,
                     host,
                 );
-                Guest { cells, ..guest }
+                Attachment { cells, ..attachment }
             });
         }
 
-        agent.storage.guests = guests;
+        agent.storage.attachments = attachments;
         if let (Some(reload), Some(transplant)) = (reload, transplant) {
             // The clean-up may have changed locals that go on.
             let after = agent.storage.state.clone();
             agent.storage.state =
-                reload.new_state(&after, &transplant.reading(&after), at.key, self);
+                reload.new_state(&after, &transplant.reading(&after), agent.storage.seed, self);
             agent.storage.program = new.clone();
             self.moved += 1;
         }
@@ -321,23 +330,20 @@ impl Report {
     }
 
     /// Lists all that an attached agent is running, which is about to be halted.
-    fn list_halted<B>(&mut self, guest: &Option<Guest<B>>, key: u64, path: u32) {
-        let Some(Guest { agent, .. }) = guest else { return };
+    fn list_halted<B>(&mut self, attachment: &Option<Attachment<B>>, key: u64, path: u32) {
+        let Some(Attachment { agent, .. }) = attachment else { return };
         let (code, at) = (agent.program().code(), Position { key, old_path: path, new_path: path });
         Running::all(code, &agent.storage.state).for_each(|visit| self.list(code, visit, None, at));
-        agent
-            .storage
-            .guests
-            .iter()
-            .enumerate()
-            .for_each(|(slot, guest)| self.list_halted(guest, key, slot_path(path, slot)));
+        agent.storage.attachments.iter().enumerate().for_each(|(slot, attachment)| {
+            self.list_halted(attachment, key, slot_path(path, slot))
+        });
     }
 }
 
 fn slot_of(code: &Code, visit: Visit) -> Option<usize> {
     let is_called =
         |&leaf| visit.stage == Stage::Waiting && code.module()[visit.node].op == NodeOp::Call(leaf);
-    code.slots.iter().position(is_called)
+    code.interface.slots.iter().position(is_called)
 }
 
 fn at_rest<B: Dispatch<H>, H: ?Sized>(

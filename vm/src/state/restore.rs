@@ -9,16 +9,17 @@ use core::fmt;
 use super::records::Record;
 use super::save::{FORMAT, Save, SavedAgent, SavedCrowd, SavedProgram};
 use super::{Reload, Report};
-use crate::agent::{Agent, Guest, Owned};
 use crate::block::{Block, CLOCK};
 use crate::bytecode::{Bytecode, Kind};
+use crate::code::Code;
 use crate::crowd::{Crowd, Life, Member};
 use crate::error::{Error, ErrorKind, LoadError};
 use crate::host::{Binding, Dispatch};
 use crate::limits::Limit;
-use crate::link::{Code, LinkOptions};
+use crate::link::LinkOptions;
 use crate::program::{Program, bind};
-use crate::value::{Handle, Plain, Raw};
+use crate::storage::{Agent, Attachment, Owned};
+use crate::value::{Handle, Plain};
 
 /// Restores a [saved](Agent::save) agent or crowd, into the program that saved it or a later
 /// version of that.
@@ -180,7 +181,8 @@ impl<'a, B: Binding + Clone> Reader<'a, B> {
     /// program would.
     fn spend(&mut self, program: &Program<B>, target: Option<&Program<B>>) -> Result<(), Error> {
         let size = |program: &Program<B>| {
-            program.code().initial.len() + program.code().slots.len() * size_of::<Guest<B>>()
+            program.code().map.initial.len()
+                + program.code().interface.slots.len() * size_of::<Attachment<B>>()
         };
         let extra = size(program).saturating_sub(target.map_or(0, |target| 4 * size(target)));
         self.allowance = self
@@ -192,7 +194,7 @@ impl<'a, B: Binding + Clone> Reader<'a, B> {
 
     /// The next agent, with those attached to it. `slot` is the name of the one that it is in.
     fn agent(&mut self, slot: Option<&str>, depth: u64) -> Result<Agent<B>, Error> {
-        let SavedAgent { program, key, mut records, slots } =
+        let SavedAgent { program, key, records, slots, seed } =
             self.agents.next().ok_or(LoadError::malformed("an agent is missing"))?;
         ensure(slot.is_some() || program == 0)?;
         self.options.program.bytecode().limits().check(Limit::AttachmentDepth, depth)?;
@@ -204,24 +206,35 @@ impl<'a, B: Binding + Clone> Reader<'a, B> {
         self.spend(&program, target.as_ref())?;
 
         let code = program.code();
-        code.rebuild(&records, 0)?;
-        code.remap_handles(&mut records, &mut self.options.handles);
-        let state = code.rebuild(&records, 0)?;
+        let mut records = records.upgraded(code.module())?;
+        super::rebuild::rebuild(code, &records, 0)?;
+        remap_handles(code, &mut records, &mut self.options.handles);
+        let state = super::rebuild::rebuild(code, &records, 0)?;
         let synced = state.time(CLOCK);
 
-        ensure(slots.len() == code.slots.len())?;
-        let guests = code.slots.iter().zip(slots).map(|(&slot, is_filled)| {
-            let guest = is_filled
+        ensure(slots.len() == code.interface.slots.len())?;
+        let attachments = code.interface.slots.iter().zip(slots).map(|(&slot, is_filled)| {
+            let attachment = is_filled
                 .then(|| self.agent(Some(&code.module()[slot].name), depth + 1))
                 .transpose()?;
-            guest
+            attachment
                 .map(|agent| {
-                    Ok(Guest { cells: code.fit(slot, agent.program().code())?, agent, synced })
+                    Ok(Attachment {
+                        cells: crate::agent::fit(code, slot, agent.program().code())?,
+                        agent,
+                        synced,
+                    })
                 })
                 .transpose()
         });
-        let guests = guests.collect::<Result<_, Error>>()?;
-        Ok(Agent::over(Owned { program, state, guests, key }))
+        let attachments = attachments.collect::<Result<_, Error>>()?;
+        Ok(Agent::over(Owned {
+            program,
+            state,
+            attachments,
+            key,
+            seed: seed.unwrap_or_else(|| crate::storage::stand_in_seed(key)),
+        }))
     }
 
     fn crowd(&mut self, saved: SavedCrowd) -> Result<Crowd<B>, Error> {
@@ -266,27 +279,22 @@ fn link<B: Binding + Clone>(
         return Program::with_options(&bytecode, like.binding().clone(), options);
     }
     let (numbers, _) = bind(bytecode.module(), like.binding());
-    let code = Code::link(&bytecode, saved.root, &numbers, &options)?;
+    let code = crate::link::link(&bytecode, saved.root, &numbers, &options)?;
     Ok(Program::from_code(code, like.binding().clone()))
 }
 
-impl Code {
-    /// The records must be sound.
-    fn remap_handles(&self, records: &mut [Record], remap: &mut impl FnMut(Handle) -> Handle) {
-        let mut map = |kind: Kind, value: &mut Raw| {
-            if kind == Kind::Handle && !value.is_none() {
-                *value = remap(value.get()).raw();
+/// The records must be sound.
+fn remap_handles(code: &Code, records: &mut [Record], remap: &mut impl FnMut(Handle) -> Handle) {
+    for record in records {
+        let (ty, value) = match record {
+            Record::Variable(variable, value) => (Some(code.module()[*variable].ty), value),
+            Record::Field(node, purpose, value) => {
+                (code.map.layout.find_field(*node, *purpose).map(|field| field.ty), value)
             }
+            _ => continue,
         };
-        for record in records {
-            match record {
-                Record::Variable(variable, value) => map(self.module()[*variable].ty.kind, value),
-                Record::Field(node, index, value) => self
-                    .kept_field(*node, *index)
-                    .into_iter()
-                    .for_each(|field| map(field.ty.kind, value)),
-                _ => {}
-            }
+        if ty.is_some_and(|ty| ty.kind == Kind::Handle) && !value.is_none() {
+            *value = remap(value.get()).raw();
         }
     }
 }

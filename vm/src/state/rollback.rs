@@ -2,19 +2,26 @@
 
 use alloc::vec::Vec;
 
-use crate::agent::{Agent, Exclusive, Guest, Shared, Storage, StorageMut, levels};
+use super::format1::Summer;
+use super::records::describe;
+use crate::agent::levels;
 use crate::block::{Block, CLOCK};
 use crate::bytecode::wire::Wire;
 use crate::crowd::{Crowd, Life};
 use crate::error::{Error, ErrorKind};
 use crate::hash::Hash;
 use crate::program::Program;
+use crate::storage::{Agent, Attachment, Exclusive, Shared, Storage, StorageMut, stand_in_seed};
 
 impl<B, S: Storage<B>> Agent<B, S> {
     /// A copy that stands alone, attached agents included.
     pub fn snapshot(&self) -> Agent<B> {
         let source = self.storage.view();
-        let mut copy = Agent::new(source.program, 0).with_key(source.key);
+        let mut copy = Agent::new(
+            source.program,
+            self.storage.seed().unwrap_or_else(|| stand_in_seed(source.key)),
+        )
+        .with_key(source.key);
         copy_agent(copy.as_mut().storage, source);
         copy
     }
@@ -36,8 +43,9 @@ impl<B, S: StorageMut<B>> Agent<B, S> {
     pub fn copy_from(&mut self, other: &Agent<B, impl Storage<B>>) -> Result<(), Error> {
         let (target, source) = (self.storage.view_mut(), other.storage.view());
         same_program(target.program, source.program)?;
-        target.check_depth(levels(source.guests) - 1)?;
+        target.check_depth(levels(source.attachments) - 1)?;
         copy_agent(target, source);
+        self.storage.keep_seed(other.storage.seed().unwrap_or_else(|| stand_in_seed(source.key)));
         Ok(())
     }
 }
@@ -58,8 +66,8 @@ impl<B> Crowd<B> {
 
     fn copy_unchecked(&mut self, other: &Self) {
         Vec::clone_from(&mut self.states, &other.states);
-        self.guests.resize_with(other.guests.len(), || None);
-        copy_guests(&mut self.guests, &other.guests);
+        self.attachments.resize_with(other.attachments.len(), || None);
+        copy_attachments(&mut self.attachments, &other.attachments);
         self.schedule.copy_from(&other.schedule);
     }
 
@@ -92,17 +100,17 @@ fn same_program<B>(target: &Program<B>, source: &Program<B>) -> Result<(), Error
 fn copy_agent<B>(target: Exclusive<'_, B>, source: Shared<'_, B>) {
     target.state.copy_from_slice(source.state);
     target.state.set_time(CLOCK, source.clock());
-    copy_guests(target.guests, source.guests);
+    copy_attachments(target.attachments, source.attachments);
 }
 
-fn copy_guests<B>(targets: &mut [Option<Guest<B>>], sources: &[Option<Guest<B>>]) {
+fn copy_attachments<B>(targets: &mut [Option<Attachment<B>>], sources: &[Option<Attachment<B>>]) {
     for (target, source) in targets.iter_mut().zip(sources) {
         if let (Some(target), Some(source)) = (&mut *target, source)
             && target.agent.copy_from(&source.agent).is_ok()
         {
             (target.synced, target.agent.storage.key) = (source.synced, source.agent.storage.key);
         } else {
-            let copy = |source: &Guest<B>| Guest {
+            let copy = |source: &Attachment<B>| Attachment {
                 agent: source.agent.snapshot(),
                 cells: source.cells.clone(),
                 synced: source.synced,
@@ -113,9 +121,10 @@ fn copy_guests<B>(targets: &mut [Option<Guest<B>>], sources: &[Option<Guest<B>>]
 }
 
 fn sum_agent<B>(agent: Shared<'_, B>, hash: &mut Hash) {
-    agent.program.code().describe(agent.state, agent.clock(), &mut |record| record.write(hash));
-    for guest in agent.guests {
-        guest.is_some().write(hash);
-        guest.iter().for_each(|guest| sum_agent(guest.view(&agent), hash));
+    let mut summer = Summer { hash, position: 0 };
+    describe(agent.program.code(), agent.state, agent.clock(), &mut |record| summer.add(record));
+    for attachment in agent.attachments {
+        attachment.is_some().write(hash);
+        attachment.iter().for_each(|attachment| sum_agent(attachment.view(&agent), hash));
     }
 }

@@ -5,15 +5,18 @@
 
 use alloc::vec::Vec;
 
-use super::records::Record;
-use crate::agent::{Agent, Shared, Storage};
+use super::format1::OldRecord;
+use super::rebuild::MISFIT;
+use super::records::{Record, describe};
 use crate::bytecode::envelope::Envelope;
-use crate::bytecode::wire::stored_struct;
+use crate::bytecode::wire::{Input, Sink, Wire, stored_struct};
 use crate::bytecode::{Module, NodeId};
 use crate::crowd::{Crowd, Life, Member};
+use crate::error::LoadError;
 use crate::program::Program;
+use crate::storage::{Agent, Shared, Storage};
 
-pub(super) const FORMAT: Envelope = Envelope { magic: *b"\0bts", version: 1, name: "a bt save" };
+pub(super) const FORMAT: Envelope = Envelope { magic: *b"\0bts", name: "a bt save" };
 
 stored_struct! {
     #[derive(Default)]
@@ -37,9 +40,46 @@ stored_struct! {
     pub(super) struct SavedAgent {
         pub program: u32,
         pub key: u64,
-        pub records: Vec<Record>,
+        pub records: SavedRecords,
         /// For each slot, whether it is filled.
         pub slots: Vec<bool>,
+    }
+    added {
+        /// For an agent that stands alone or is attached.
+        0 => pub seed: Option<u64>,
+    }
+}
+
+/// Those of format 1 can be upgraded only once their program has been verified.
+pub(super) enum SavedRecords {
+    Format1(Vec<OldRecord>),
+    Current(Vec<Record>),
+}
+
+impl SavedRecords {
+    pub fn upgraded(self, module: &Module) -> Result<Vec<Record>, LoadError> {
+        match self {
+            Self::Format1(old) => {
+                old.into_iter().map(|record| record.upgraded(module).ok_or(MISFIT)).collect()
+            }
+            Self::Current(records) => Ok(records),
+        }
+    }
+}
+
+impl Wire for SavedRecords {
+    fn write(&self, out: &mut impl Sink) {
+        match self {
+            Self::Format1(records) => records.write(out),
+            Self::Current(records) => records.write(out),
+        }
+    }
+
+    fn read(input: &mut Input<'_>) -> Result<Self, LoadError> {
+        match input.version {
+            1 => Wire::read(input).map(Self::Format1),
+            _ => Wire::read(input).map(Self::Current),
+        }
     }
 }
 
@@ -74,7 +114,7 @@ impl<B, S: Storage<B>> Agent<B, S> {
     /// platform, in any later version, and into any later version of the program.
     pub fn save(&self) -> Vec<u8> {
         let (agent, mut writer) = (self.storage.view(), Writer::default());
-        writer.agent(agent, agent.key);
+        writer.agent(agent, agent.key, self.storage.seed());
         FORMAT.seal(&writer.save)
     }
 }
@@ -84,7 +124,7 @@ impl<B> Crowd<B> {
     pub fn save(&self) -> Vec<u8> {
         let mut writer = Writer::default();
         writer.program(&self.program);
-        self.ids().for_each(|id| writer.agent(self.view(id.index()), id.index() as u64));
+        self.ids().for_each(|id| writer.agent(self.view(id.index()), id.index() as u64, None));
         let schedule = &self.schedule;
         writer.save.crowd = Some(SavedCrowd {
             frame: schedule.frame,
@@ -117,20 +157,26 @@ impl<B> Writer<B> {
         index as u32
     }
 
-    fn agent(&mut self, agent: Shared<'_, B>, key: u64) {
+    fn agent(&mut self, agent: Shared<'_, B>, key: u64, seed: Option<u64>) {
         let mut records = Vec::new();
-        agent
-            .program
-            .code()
-            .describe(agent.state, agent.clock(), &mut |record| records.push(record));
+        let code = agent.program.code();
+        describe(code, agent.state, agent.clock(), &mut |record| records.push(record));
         let (program, slots) =
-            (self.program(agent.program), agent.guests.iter().map(Option::is_some).collect());
-        self.save.agents.push(SavedAgent { program, key, records, slots });
-        agent
-            .guests
-            .iter()
-            .flatten()
-            .for_each(|guest| self.agent(guest.view(&agent), guest.agent.key()));
+            (self.program(agent.program), agent.attachments.iter().map(Option::is_some).collect());
+        self.save.agents.push(SavedAgent {
+            program,
+            key,
+            records: SavedRecords::Current(records),
+            slots,
+            seed,
+        });
+        agent.attachments.iter().flatten().for_each(|attachment| {
+            self.agent(
+                attachment.view(&agent),
+                attachment.agent.key(),
+                Some(attachment.agent.storage.seed),
+            )
+        });
     }
 }
 

@@ -11,10 +11,10 @@ use super::matching::Matches;
 use super::rebuild::{Stack, is_undecided};
 use super::records::Record;
 use crate::block::Block;
-use crate::bytecode::{Kind, Module, NodeId, NodeOp, Type};
-use crate::link::{Code, Field, Pc, Purpose};
+use crate::bytecode::{Kind, Module, NodeId, NodeOp, Purpose, Type};
+use crate::code::running::Stage;
+use crate::code::{Code, Field, Pc};
 use crate::run::cross;
-use crate::run::running::Stage;
 use crate::value::Raw;
 
 pub(super) struct Transplant<'a> {
@@ -104,8 +104,11 @@ impl<'a> Transplant<'a> {
     }
 
     fn can_continue(&self, old: NodeId, new: NodeId, stage: Stage) -> bool {
-        let can_be =
-            if stage == Stage::Waiting { self.new.can_wait(new) } else { self.new.facts[new].runs };
+        let can_be = if stage == Stage::Waiting {
+            self.new.map.runs_alone(new)
+        } else {
+            self.new.map.facts[new].runs
+        };
         let is_open = match self.new.module()[new].op {
             NodeOp::Parallel(needed) => {
                 let count = |wanted: bool| {
@@ -132,13 +135,17 @@ impl<'a> Transplant<'a> {
         while child != code.root {
             let parent = code.parent(child);
             match self.stack.get(&parent) {
-                Some(Stage::Inside) if code.is_parallel(parent) && !self.has_finished(child) => {
+                Some(Stage::Inside)
+                    if code.module()[parent].op.is_parallel() && !self.has_finished(child) =>
+                {
                     break;
                 }
-                Some(Stage::Inside) if !code.is_parallel(parent) && !self.has_child(parent) => {
+                Some(Stage::Inside)
+                    if !code.module()[parent].op.is_parallel() && !self.has_child(parent) =>
+                {
                     break;
                 }
-                None if needs_no_entry(module[parent].op)
+                None if module[parent].op.description().habits.enters_freely
                     && self.fields(None, parent).is_some() =>
                 {
                     bridge.push(parent)
@@ -170,7 +177,7 @@ impl<'a> Transplant<'a> {
             .children(old)
             .filter(move |_| matches!(self.old.module()[old].op, NodeOp::Parallel(_)));
         children.filter_map(move |child| {
-            let result = self.old.resume_point(self.state, child);
+            let result = self.old.map.resume_point(self.state, child);
             let child = self.matches[child]
                 .filter(|&child| result.is_exit() && self.new.parent(child) == new)?;
             Some((child, result == Pc::SUCCESS))
@@ -181,7 +188,7 @@ impl<'a> Transplant<'a> {
     fn mend(&mut self) {
         let inside = self.stack.iter().filter(|(_, stage)| **stage == Stage::Inside);
         for node in inside.map(|(&node, _)| node).rev().collect::<Vec<_>>() {
-            if self.new.is_parallel(node) || self.has_child(node) {
+            if self.new.module()[node].op.is_parallel() || self.has_child(node) {
                 continue;
             }
             match self
@@ -189,7 +196,7 @@ impl<'a> Transplant<'a> {
                 .get(&node)
                 .copied()
                 .flatten()
-                .filter(|_| self.new.holds_pending(node))
+                .filter(|_| self.new.module()[node].op.description().habits.holds_pending)
             {
                 Some(child) => _ = self.stack.insert(child, Stage::Pending),
                 None => {
@@ -204,23 +211,28 @@ impl<'a> Transplant<'a> {
     /// The values of a new node's kept fields, from the old node's or from constants, if all are to be had.
     pub fn fields(&self, old: Option<NodeId>, new: NodeId) -> Option<Vec<Raw>> {
         let (from, to) = (self.old.module(), self.new.module());
-        let before = old.into_iter().flat_map(|old| self.old.kept_fields(old));
+        let before = old
+            .into_iter()
+            .flat_map(|old| self.old.map.layout.fields_for(old, crate::bytecode::Lifetime::Run));
         let before: BTreeMap<_, &Field> =
             before.map(|field| (identity(from, field), field)).collect();
-        let values = self.new.kept_fields(new).enumerate().map(|(index, field)| {
-            let carried = before.get(&identity(to, field)).and_then(|was| {
-                translate(self.state.load(was.place), (from, was.ty), (to, field.ty))
-            });
-            let constant = || match field.purpose {
-                Purpose::Local(_) => to.constant(to.operands_of(new)[2 * index + 1]),
-                Purpose::Length => from.constant(*from.operands_of(old?).first()?),
-                Purpose::Rounds => {
-                    to.constant(to.operands_of(new)[0]).filter(|count| count.get::<i32>() > 0)
-                }
-                _ => None,
-            };
-            carried.or_else(constant).filter(|&value| to.admits(field.ty, value))
-        });
+        let values =
+            self.new.map.layout.fields_for(new, crate::bytecode::Lifetime::Run).enumerate().map(
+                |(index, field)| {
+                    let carried = before.get(&identity(to, field)).and_then(|was| {
+                        translate(self.state.load(was.place), (from, was.ty), (to, field.ty))
+                    });
+                    let constant = || match field.purpose {
+                        Purpose::Local(_) => to.constant(to.operands_of(new)[2 * index + 1]),
+                        Purpose::Length => from.constant(*from.operands_of(old?).first()?),
+                        Purpose::Rounds => to
+                            .constant(to.operands_of(new)[0])
+                            .filter(|count| count.get::<i32>() > 0),
+                        _ => None,
+                    };
+                    carried.or_else(constant).filter(|&value| to.admits(field.ty, value))
+                },
+            );
         values.collect()
     }
 
@@ -240,33 +252,14 @@ impl<'a> Transplant<'a> {
                 let (selector, gate) = (self.kept(selector)?, self.matches[gate]?);
                 let running = *self.stack.range(selector.body()..).next()?.0;
                 self.new
+                    .map
                     .note_bit(selector, gate)
-                    .filter(|_| gate < running && self.new.facts[running].is_watched)?;
+                    .filter(|_| gate < running && self.new.map.facts[running].is_watched)?;
                 Record::Noted(selector, gate)
             }
             _ => return None,
         })
     }
-}
-
-/// Whether a node can be found running above one that goes on, without ever having been entered.
-fn needs_no_entry(op: NodeOp) -> bool {
-    use NodeOp::*;
-    op.is_fork()
-        || matches!(
-            op,
-            Sequence
-                | Selector
-                | Tree(_)
-                | Scope
-                | When(_)
-                | Invert
-                | ForceSuccess
-                | ForceFailure
-                | Repeat
-                | Retry
-                | Weight
-        )
 }
 
 /// What a field is, in terms that hold across programs.

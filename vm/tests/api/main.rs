@@ -3,9 +3,11 @@
 mod agents;
 mod binding;
 mod crowds;
+mod layers;
 mod linking;
 mod reload;
 mod requests;
+mod seeds;
 mod semantics;
 mod slots;
 mod stored;

@@ -6,7 +6,10 @@ use core::ops::RangeInclusive;
 
 use super::exprs::{self, Summary};
 use super::{Verdict, ensure, find};
-use crate::bytecode::{ExprId, Home, Kind, Module, NodeId, NodeOp, Role, Step, VariableId};
+use crate::bytecode::{
+    Children, ExprId, Home, Kind, Module, Names, NodeId, NodeOp, Operand, Read, Role, Step,
+    VariableId,
+};
 use crate::limits::{Limit, Limits};
 
 pub(super) fn verify(module: &Module, summaries: &[Summary], limits: &Limits) -> Verdict {
@@ -83,107 +86,77 @@ impl Verifier<'_> {
         }
         self.limits.check(Limit::ExpressionTerms, self.terms)?;
 
-        if op == NodeOp::Scope {
+        if op.description().operands == [Operand::Locals] {
             self.declare(id, operands)?;
         } else {
             operands.iter().try_for_each(|&operand| self.in_scope(id, operand))?;
         }
+        self.names(op)?;
+        self.operands(op, operands)?;
         let children = module.children(id).count();
-        ensure(
-            self.shape(op, operands)?.contains(&children),
-            "a node has the wrong number of children",
-        )?;
+        ensure(child_counts(op)?.contains(&children), "a node has the wrong number of children")?;
         for child in module.children(id) {
             ensure(may_hold(op, module[child].op), "a `score` or `weight` is out of place")?;
         }
-        // Gates and scores are read ahead of time, and more or less often as the linker sees fit.
-        let draws = operands.iter().any(|operand| self.summaries[operand.index()].draws_random);
-        ensure(!(draws && (op.is_trigger() || op == NodeOp::Limit)), "a gate draws random numbers")
+        // A gate's operand is read ahead of time, and more or less often as the linker sees fit.
+        let mut described = op.description().operands.iter().zip(operands);
+        let draws = described.any(|(operand, expr)| {
+            matches!(operand, Operand::Value(_, Read::Again))
+                && self.summaries[expr.index()].draws_random
+        });
+        ensure(!(draws && op.is_gate()), "a gate draws random numbers")
     }
 
-    /// Checks the operands, and says how many children the node may have.
-    fn shape(&self, op: NodeOp, operands: &[ExprId]) -> Verdict<RangeInclusive<usize>> {
-        const NONE: RangeInclusive<usize> = 0..=0;
-        const ONE: RangeInclusive<usize> = 1..=1;
-        const MANY: RangeInclusive<usize> = 1..=usize::MAX;
+    fn names(&self, op: NodeOp) -> Verdict {
         let module = self.module;
-        let takes = |wanted: &[Kind]| exprs::kinds(module, operands, wanted);
+        match op.description().names {
+            Names::Nothing | Names::Step(Step::Assign) => Ok(()),
+            Names::Event(event) => find(&module.events, event.index()).map(drop),
+            Names::Tree(tree) => find(&module.trees, tree.index()).map(drop),
+            Names::Step(Step::Call(leaf)) => match find(&module.leaves, leaf.index())?.role {
+                Role::Action | Role::Condition => Ok(()),
+                Role::Slot => ensure(op == NodeOp::Call(leaf), "a step is not a call"),
+                Role::Query(_) => ensure(false, "a query is used as a node"),
+            },
+        }
+    }
 
-        Ok(match op {
-            NodeOp::Call(leaf) => {
-                let leaf = find(&module.leaves, leaf.index())?;
-                ensure(!matches!(leaf.role, Role::Query(_)), "a query is used as a node")?;
-                exprs::arguments(module, leaf, operands).map(|()| NONE)?
+    fn operands(&self, op: NodeOp, mut rest: &[ExprId]) -> Verdict {
+        let module = self.module;
+        for &operand in op.description().operands {
+            let next = rest.first().copied();
+            let is = |kind: Kind| exprs::kinds(module, next.as_slice(), &[kind]);
+            match (operand, next) {
+                (Operand::Bound(_) | Operand::Shared(_), None) => continue,
+                (Operand::Value(kind, _) | Operand::Bound(kind), _) => is(kind)?,
+                (Operand::Shared(kind), Some(variable)) => {
+                    exprs::writable(module, variable, kind.plain())?
+                }
+                (Operand::Constant(kind), _) => {
+                    let value = next.and_then(|expr| module.constant(expr));
+                    is(kind).and(ensure(
+                        value.is_some_and(|value| !value.is_none()),
+                        "an operand is not constant",
+                    ))?
+                }
+                (Operand::Step, _) => {
+                    return op.step().map_or(Ok(()), |(step, _)| self.step(step, rest));
+                }
+                (Operand::Values, _) => {
+                    return Ok(self.limits.check(Limit::Parameters, rest.len() as u64)?);
+                }
+                // `declare` has checked them.
+                (Operand::Locals, _) => return Ok(()),
             }
-            NodeOp::Assign => self.step(Step::Assign, operands).map(|()| NONE)?,
-            NodeOp::Check | NodeOp::WaitUntil => takes(&[Kind::Bool]).map(|()| NONE)?,
-            NodeOp::Wait => takes(&[Kind::Duration]).map(|()| NONE)?,
-            NodeOp::WaitFor(event) => {
-                find(&module.events, event.index()).and(takes(&[])).map(|()| NONE)?
-            }
-            NodeOp::Success | NodeOp::Failure | NodeOp::Running => takes(&[]).map(|()| NONE)?,
-            NodeOp::Log => {
-                self.limits.check(Limit::Parameters, operands.len() as u64).map(|()| NONE)?
-            }
-
-            NodeOp::Sequence
-            | NodeOp::Selector
-            | NodeOp::ReactiveSequence
-            | NodeOp::ReactiveSelector
-            | NodeOp::RandomSequence
-            | NodeOp::RandomSelector
-            | NodeOp::PrioritySelector
-            | NodeOp::Race
-            | NodeOp::ReactiveParallel => takes(&[]).map(|()| MANY)?,
-            NodeOp::UtilitySelector => {
-                takes(&[Kind::Float])?;
-                let is_number = module.constant(operands[0]).is_some_and(|value| !value.is_none());
-                ensure(is_number, "a hysteresis is not constant").map(|()| MANY)?
-            }
-            NodeOp::Parallel(successes) => {
-                ensure(successes > 0, "a parallel needs no success")?;
-                takes(&[]).map(|()| successes as usize..=usize::MAX)?
-            }
-            NodeOp::If => takes(&[Kind::Bool]).map(|()| 1..=2)?,
-
-            NodeOp::Tree(tree) => {
-                find(&module.trees, tree.index()).and(takes(&[])).map(|()| ONE)?
-            }
-            NodeOp::Scope => ONE,
-            NodeOp::Weight | NodeOp::Score => takes(&[Kind::Float]).map(|()| ONE)?,
-            NodeOp::When(_) => takes(&[Kind::Bool]).map(|()| ONE)?,
-            NodeOp::On(event) => {
-                find(&module.events, event.index()).and(takes(&[])).map(|()| ONE)?
-            }
-            NodeOp::Invert | NodeOp::ForceSuccess | NodeOp::ForceFailure => {
-                takes(&[]).map(|()| ONE)?
-            }
-            NodeOp::Repeat | NodeOp::Retry if operands.is_empty() => ONE,
-            NodeOp::Repeat | NodeOp::Retry | NodeOp::Limit => takes(&[Kind::Int]).map(|()| ONE)?,
-            NodeOp::Cooldown(..) if operands.len() == 2 => {
-                exprs::writable(module, operands[1], Kind::Duration.plain())?;
-                takes(&[Kind::Duration, Kind::Duration]).map(|()| ONE)?
-            }
-            NodeOp::Timeout | NodeOp::Cooldown(..) => takes(&[Kind::Duration]).map(|()| ONE)?,
-            NodeOp::Service(step) => {
-                exprs::kinds(module, &[*find(operands, 0)?], &[Kind::Duration])?;
-                self.step(step, &operands[1..]).map(|()| ONE)?
-            }
-            NodeOp::Finally(step) => self.step(step, operands).map(|()| ONE)?,
-        })
+            rest = &rest[1..];
+        }
+        ensure(rest.is_empty(), "a node has too many operands")
     }
 
     fn step(&self, step: Step, operands: &[ExprId]) -> Verdict {
         let module = self.module;
         match step {
-            Step::Call(leaf) => {
-                let leaf = find(&module.leaves, leaf.index())?;
-                ensure(
-                    matches!(leaf.role, Role::Action | Role::Condition),
-                    "a step is not a call",
-                )?;
-                exprs::arguments(module, leaf, operands)
-            }
+            Step::Call(leaf) => exprs::arguments(module, &module[leaf], operands),
             Step::Assign => {
                 let target = *find(operands, 0)?;
                 ensure(module.variable(target).is_some(), "an assignment has no variable")?;
@@ -215,10 +188,26 @@ impl Verifier<'_> {
     }
 }
 
+fn child_counts(op: NodeOp) -> Verdict<RangeInclusive<usize>> {
+    let fewest = if let NodeOp::Parallel(successes) = op { successes as usize } else { 1 };
+    ensure(fewest > 0, "a parallel needs no success")?;
+    Ok(match op.description().children {
+        Children::Leaf => 0..=0,
+        Children::Body => 1..=1,
+        Children::Branches => 1..=2,
+        Children::InOrder
+        | Children::Reactive
+        | Children::Drawn
+        | Children::Scored
+        | Children::Rescored
+        | Children::Together
+        | Children::ReactiveTogether => fewest..=usize::MAX,
+    })
+}
+
 fn may_hold(parent: NodeOp, child: NodeOp) -> bool {
-    match parent {
-        NodeOp::PrioritySelector | NodeOp::UtilitySelector => child == NodeOp::Score,
-        NodeOp::RandomSequence | NodeOp::RandomSelector => child != NodeOp::Score,
-        _ => !matches!(child, NodeOp::Score | NodeOp::Weight),
-    }
+    let children = parent.description().children;
+    let needs_scores = matches!(children, Children::Scored | Children::Rescored);
+    needs_scores == (child == NodeOp::Score)
+        && (child != NodeOp::Weight || children == Children::Drawn)
 }

@@ -5,14 +5,11 @@ use alloc::vec::Vec;
 use super::values::Need;
 use super::{Emitter, Exits};
 use crate::block::{Place, Width};
-use crate::bytecode::{ExprId, LeafId, NodeId, Parameter, Role, Step, Type};
-use crate::link::Cleanup;
-use crate::link::calls::{Access, Argument, UNBOUND};
-use crate::link::effect::{Content, Target};
-use crate::link::layout::Purpose;
-use crate::link::op::{Callee, Finding, Op, Pc};
+use crate::bytecode::{ExprId, LeafId, NodeId, Parameter, Purpose, Role, Step, Type};
+use crate::code::{
+    Access, Argument, Callee, Cleanup, Content, Finding, Op, Passage, Pc, Target, UNBOUND,
+};
 use crate::memory::{Address, TRUE, ZERO};
-use crate::observe::Passage;
 
 /// A call as it is written.
 #[derive(Clone, Copy)]
@@ -77,7 +74,7 @@ impl<'a> Emitter<'a> {
     ) -> Pc {
         let mut next = self.with_arguments(call, none, consume);
         for (index, scratch) in self.module[call.leaf].scratch.iter().enumerate() {
-            let place = self.layout.field(call.node, Purpose::Scratch(index));
+            let place = self.layout.field(call.node, Purpose::Scratch(index as u32));
             let initial = self.constant(scratch.ty.kind, scratch.initial);
             if place.optional {
                 next = self.copy(
@@ -203,7 +200,7 @@ impl<'a> Emitter<'a> {
                     }
                 });
             let scratch = module[leaf].scratch.iter().enumerate().map(|(index, scratch)| {
-                let place: Place = layout.field(node, Purpose::Scratch(index));
+                let place: Place = layout.field(node, Purpose::Scratch(index as u32));
                 Argument::by_value(place.into(), scratch.ty).stored_at(
                     place.at,
                     Access::Scratch,
@@ -219,7 +216,7 @@ impl<'a> Emitter<'a> {
 
     fn need(&self, Invocation { node, leaf, operands }: Invocation<'_>, index: usize) -> Need {
         let (module, expr) = (self.module, operands[index]);
-        if let Some(place) = self.layout.find(node, Purpose::Claimed(index)) {
+        if let Some(place) = self.layout.find(node, Purpose::Claimed(index as u32)) {
             return Need::Held(place);
         }
         // A slot finds out for itself, as it must then halt the attached agent.

@@ -1,7 +1,7 @@
 //! Emits the composites that go through their children in written order, one at a time.
 
 use super::{Emitter, Exits};
-use crate::link::op::Pc;
+use crate::code::Pc;
 
 impl Emitter<'_> {
     pub(super) fn sequence(&mut self, exits: Exits) -> Pc {

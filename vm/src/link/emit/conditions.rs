@@ -4,8 +4,7 @@ use super::Emitter;
 use super::values::Need;
 use crate::block::Width;
 use crate::bytecode::{Comparison, Domain, ExprId, ExprOp, Kind, Operator, Role};
-use crate::link::op::{Op, Pc};
-use crate::link::range::WordRange;
+use crate::code::{Op, Pc, WordRange};
 use crate::memory::{Address, TRUE, ZERO};
 
 impl Emitter<'_> {

@@ -2,14 +2,10 @@
 
 use super::{Emitter, Exits};
 use crate::block::Width;
-use crate::bytecode::{Abort, CooldownFrom, NodeOp, Step};
-use crate::link::Cleanup;
-use crate::link::effect::Content;
-use crate::link::layout::Purpose;
-use crate::link::op::{Op, Pc};
-use crate::link::range::WordRange;
+use crate::bytecode::{Abort, CooldownFrom, NodeOp, Purpose, Step};
+use crate::cause::Cause;
+use crate::code::{Cleanup, Content, Op, Pc, WordRange, timer_of};
 use crate::memory::ZERO;
-use crate::observe::Cause;
 
 impl Emitter<'_> {
     pub(super) fn scope(&mut self, exits: Exits) -> Pc {
@@ -37,7 +33,7 @@ impl Emitter<'_> {
     pub(super) fn on(&mut self, exits: Exits) -> Pc {
         let node = self.node;
         let take_raise = |emitter: &mut Self, next: Pc, otherwise: Pc| {
-            let taken = Content::Frame.at(emitter.layout.frames[node].lasting);
+            let taken = Content::Frame.at(emitter.field(Purpose::Taken).at);
             let take = emitter.set_flag(taken, true, next);
             emitter.expecting(otherwise, |emitter| emitter.test_gate(node, take, otherwise))
         };
@@ -81,7 +77,12 @@ impl Emitter<'_> {
         let mut next = self.enter(node.body(), exits.ending(success, failure));
         for field in self.layout.fields(node).iter().rev() {
             if let Purpose::Claimed(index) = field.purpose {
-                next = self.hold(field.place, self.module.operands_of(node)[index], next, exits);
+                next = self.hold(
+                    field.place,
+                    self.module.operands_of(node)[index as usize],
+                    next,
+                    exits,
+                );
             }
         }
         next
@@ -116,8 +117,7 @@ impl Emitter<'_> {
     }
 
     pub(super) fn limit(&mut self, exits: Exits) -> Pc {
-        let (node, spent) =
-            (self.node, Content::Variable.at(self.layout.frames[self.node].lasting));
+        let (node, spent) = (self.node, Content::Variable.at(self.field(Purpose::Spent).at));
         let refund = self.count(spent, -1, exits.failure);
         let failure = self.op(Op::IsIdle { node, otherwise: exits.failure }, refund);
         let body = self.enter(node.body(), exits.ending(exits.success, failure));
@@ -127,7 +127,7 @@ impl Emitter<'_> {
     }
 
     pub(super) fn cooldown(&mut self, from: CooldownFrom, waits: bool, exits: Exits) -> Pc {
-        let (node, timer) = (self.node, self.layout.frames[self.node].lasting);
+        let (node, timer) = (self.node, timer_of(self.module, self.layout, self.node));
         let length = self.length();
         let previous = self.layout.find(node, Purpose::PreviousTimer).map(|place| place.at);
         // Gates that this tick has already passed may read the timer.

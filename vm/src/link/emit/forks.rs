@@ -3,14 +3,11 @@
 //! One walk over the children serves both entry and later ticks: entering only zeroes the words.
 
 use super::{Emitter, Exits};
-use crate::bytecode::{NodeId, NodeOp};
-use crate::link::Below;
-use crate::link::effect::Content;
-use crate::link::layout::{Purpose, Word, sole_point};
-use crate::link::op::{Op, Pc};
-use crate::link::range::WordRange;
+use crate::bytecode::{NodeId, NodeOp, Purpose};
+use crate::cause::Cause;
+use crate::code::{Below, Content, Op, Pc, Word, WordRange};
+use crate::link::layout::sole_point;
 use crate::link::shortcut::Shortcut;
-use crate::observe::Cause;
 
 impl Emitter<'_> {
     /// `parallel` and `race`.
@@ -23,7 +20,7 @@ impl Emitter<'_> {
         let mut next = self.after_walk(walk, exits);
         let mut still = exits.still;
         for child in self.children_from_last() {
-            let word = self.layout.frames[child].seat;
+            let word = self.layout.frames[child].child_state;
             let mut finish = |result: Pc, counter: Purpose, goal: u32, reached: Pc| {
                 let decide = match self.layout.find(self.node, counter) {
                     Some(place) => {
@@ -91,7 +88,7 @@ impl Emitter<'_> {
 
     /// Like `suspend`, at a point that knows which child is running.
     fn suspend_with_shortcut(&mut self, walk: Pc, child: NodeId, exits: Exits) -> Pc {
-        let (label, word) = (self.label(), self.layout.frames[child].seat);
+        let (label, word) = (self.label(), self.layout.frames[child].child_state);
         let resume = Pc::resume(word);
         let sole = sole_point(self.module, child);
         self.output
@@ -130,7 +127,7 @@ impl Emitter<'_> {
         if !self.facts[child].runs {
             return self.enter(child, exits);
         }
-        let word = self.layout.frames[child].seat;
+        let word = self.layout.frames[child].child_state;
         // A child that was running and has ended is entered afresh on the next tick.
         let [success, failure] = [exits.success, exits.failure].map(|exit| {
             let forget = self.put(Content::Variable.at(word), Pc::START.0, exit);

@@ -2,10 +2,8 @@
 
 use super::{Emitter, Exits};
 use crate::block::Offset;
-use crate::bytecode::{EventId, ExprId};
-use crate::link::effect::Content;
-use crate::link::layout::Purpose;
-use crate::link::op::Pc;
+use crate::bytecode::{EventId, ExprId, Purpose};
+use crate::code::{Content, Pc};
 
 impl Emitter<'_> {
     /// `operands` are a variable and its new value.

@@ -13,8 +13,7 @@
 use super::Emitter;
 use super::values::Need;
 use crate::bytecode::{ExprId, ExprOp, Kind, Module, Operator};
-use crate::link::effect::Target;
-use crate::link::op::{Op, Pc};
+use crate::code::{Op, Pc, Target};
 use crate::value::Plain;
 
 /// `(of * slope + intercept) * times`

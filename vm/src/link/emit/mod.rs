@@ -23,19 +23,20 @@ use alloc::collections::BTreeMap;
 use alloc::vec;
 use alloc::vec::Vec;
 
+use super::LinkOptions;
 use super::assemble::{Draft, Graph};
-use super::calls::Calls;
 use super::constants::Constants;
-use super::effect::{Content, Target};
-use super::facts::{Facts, PerNode, Traits};
-use super::layout::{Layout, Purpose, Word, draws_random, sole_point};
-use super::op::{Finding, GateId, Op, Pc};
+use super::facts::{Traits, asks_condition};
+use super::layout::{draws_random, sole_point};
 use super::shortcut::Shortcut;
-use super::{Below, Cleanup, Gate, LinkOptions, Point, Route};
 use crate::block::{Offset, Place};
-use crate::bytecode::{Bytecode, ExprId, Module, NodeId, NodeOp, Operator, Role};
+use crate::bytecode::{Bytecode, ExprId, Module, NodeId, NodeOp, Operator, Purpose};
+use crate::cause::Cause;
+use crate::code::{
+    Below, Calls, Cleanup, Content, Facts, Finding, Gate, GateId, Layout, Op, Passage, Pc, PerNode,
+    Point, Route, Target, Word,
+};
 use crate::memory::{Address, TEMPORARIES, ZERO};
-use crate::observe::{Cause, Passage};
 
 /// Where control goes from a node.
 #[derive(Clone, Copy)]
@@ -228,11 +229,10 @@ impl Emitter<'_> {
             NodeOp::Service(step) => self.service(step, exits),
             NodeOp::Finally(step) => self.finally(step, exits),
         };
-        // An effect that comes again on every tick would be missed in sleep. Conditions see
-        // to that themselves.
-        let has_effect = matches!(op, NodeOp::Call(leaf) if self.module[leaf].role != Role::Condition)
-            || op == NodeOp::Log
-            || draws_random(self.bytecode, self.node);
+        // What comes again on every tick would be missed in sleep. A condition polls, and so sees
+        // to that itself.
+        let is_seen = op.description().habits.is_seen && !asks_condition(self.module, op);
+        let has_effect = is_seen || draws_random(self.bytecode, self.node);
         if has_effect && self.facts[self.node].is_repeated { self.wake(entry) } else { entry }
     }
 

@@ -8,14 +8,10 @@ use alloc::vec::Vec;
 use super::triggers::Inquiry;
 use super::{Emitter, Exits};
 use crate::block::{Offset, Place, Width};
-use crate::bytecode::{Comparison, Kind, NodeId, NodeOp, Operator};
-use crate::link::assemble::Case;
-use crate::link::effect::{Content, Target};
-use crate::link::layout::Purpose;
-use crate::link::op::{Finding, Keys, Op, Pc, Slice};
-use crate::link::range::WordRange;
+use crate::bytecode::{Comparison, Kind, NodeId, NodeOp, Operator, Purpose};
+use crate::cause::Cause;
+use crate::code::{Case, Content, Finding, Keys, Op, Pc, Slice, Target, WordRange};
 use crate::memory::{Address, TEMPORARIES, ZERO};
-use crate::observe::Cause;
 use crate::value::Plain;
 
 /// The index of the child that has just been taken.
@@ -194,6 +190,6 @@ impl Emitter<'_> {
     }
 
     fn key(&self, child: NodeId) -> Offset {
-        self.layout.frames[child].seat
+        self.layout.frames[child].child_state
     }
 }

@@ -19,10 +19,9 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::Emitter;
-use crate::bytecode::{Comparison, Kind, NodeId, NodeOp};
-use crate::link::op::{Finding, GateId, Op, Pc, Scan, Slice, Triggers};
-use crate::link::range::WordRange;
-use crate::observe::Cause;
+use crate::bytecode::{Comparison, Kind, NodeId, NodeOp, Purpose};
+use crate::cause::Cause;
+use crate::code::{Finding, GateId, Op, Pc, Scan, Slice, Triggers, WordRange, timer_of};
 
 /// A prefilter is a copy of the tests. One is made only if they have at most this many terms.
 const MOST_PREFILTER_TERMS: u32 = 128;
@@ -103,17 +102,24 @@ impl Emitter<'_> {
 
     /// Code that goes to `yes` if the gate would let its body be entered.
     pub(super) fn test_gate(&mut self, gate: NodeId, yes: Pc, no: Pc) -> Pc {
-        let (state, operands) = (self.layout.frames[gate].lasting, self.module.operands_of(gate));
+        let (layout, operands) = (self.layout, self.module.operands_of(gate));
         match self.module[gate].op {
             NodeOp::On(event) => {
-                let is_new = self.test_flag(state, no, yes);
+                let is_new = self.test_flag(layout.field(gate, Purpose::Taken).at, no, yes);
                 self.test_flag(self.layout.raised(event), is_new, no)
             }
             NodeOp::Limit => self.with_value(operands[0], no, |emitter, limit| {
-                emitter.compare(Kind::Int, Comparison::Less, [state, limit], yes, no)
+                emitter.compare(
+                    Kind::Int,
+                    Comparison::Less,
+                    [layout.field(gate, Purpose::Spent).at, limit],
+                    yes,
+                    no,
+                )
             }),
-            NodeOp::Cooldown(..) => self.test_timer(state, yes, no),
-            _ => self.test(operands[0], yes, no, no),
+            NodeOp::Cooldown(..) => self.test_timer(timer_of(self.module, layout, gate), yes, no),
+            NodeOp::When(_) => self.test(operands[0], yes, no, no),
+            op => unreachable!("{op:?} is described as a gate, but has no test"),
         }
     }
 

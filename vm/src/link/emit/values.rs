@@ -15,9 +15,7 @@ use super::Emitter;
 use super::linear::Linear;
 use crate::block::{Place, Width};
 use crate::bytecode::{Domain, ExprId, ExprOp, Kind, Role, Type};
-use crate::link::calls::Operand;
-use crate::link::effect::{Content, Target};
-use crate::link::op::{Op, Pc};
+use crate::code::{Content, Op, Operand, Pc, Target};
 use crate::memory::{Address, TEMPORARIES, TRUE, ZERO};
 use crate::value::Raw;
 

@@ -99,18 +99,18 @@ impl Calls {
         &self.arguments[self.site(callee).arguments.range()]
     }
 
-    pub(super) fn add_arguments(&mut self, arguments: impl Iterator<Item = Argument>) -> Slice {
+    pub fn add_arguments(&mut self, arguments: impl Iterator<Item = Argument>) -> Slice {
         let start = self.arguments.len() as u32;
         self.arguments.extend(arguments);
         Slice { start, count: self.arguments.len() as u32 - start }
     }
 
-    pub(super) fn pad(&mut self) {
+    pub fn pad(&mut self) {
         let spare = Argument::by_value(Operand { at: ZERO, presence: ZERO }, Kind::Bool.plain());
         self.add_arguments(core::iter::repeat_n(spare, MOST_ARGUMENTS));
     }
 
-    pub(super) fn add_site(
+    pub fn add_site(
         &mut self,
         (node, leaf, number): (NodeId, LeafId, u32),
         role: Role,

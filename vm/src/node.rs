@@ -1,12 +1,10 @@
-//! What a host can see of a tick: the nodes of a program, and what happens to them.
+//! The nodes of a program, as a host sees them.
 
 use core::fmt;
 use core::ops::Range;
 
 use crate::bytecode::{Module, NodeId};
-use crate::host::Call;
-use crate::link::Code;
-use crate::value::Status;
+use crate::code::Code;
 
 /// A node of a program. Each call of a tree has its own copies of that tree's nodes.
 #[derive(Clone, Copy)]
@@ -88,83 +86,5 @@ impl<'a> Source<'a> {
     /// The text itself, such as `when(health < 20)`.
     pub fn text(&self) -> &'a str {
         &self.file[self.span()]
-    }
-}
-
-/// Something that happened to a node. Only programs linked with
-/// [`LinkOptions::observe`](crate::LinkOptions::observe) report these.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Observation<'a> {
-    /// The node.
-    pub node: Node<'a>,
-    /// What happened.
-    pub change: Change<'a>,
-    /// Which agent, and when.
-    pub call: Call,
-}
-
-/// What happened to a node. Each entry is followed, in the end, by one of the others.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub enum Change<'a> {
-    /// It was entered.
-    Entered,
-    /// It succeeded or failed.
-    Ended(Status),
-    /// It was abandoned.
-    #[non_exhaustive]
-    Halted {
-        /// Why.
-        cause: Cause,
-        /// The node whose doing it was, unless it was the host's.
-        by: Option<Node<'a>>,
-    },
-}
-
-/// Why a node was halted.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Cause {
-    /// The host halted or despawned the agent, or took it out of a slot.
-    Host,
-    /// A `when` above it turned false.
-    GuardFailed,
-    /// A gate in an earlier branch of a selector opened.
-    TakenOver,
-    /// The event of an `on` above it was raised again.
-    RaisedAgain,
-    /// A `timeout` above it ran out.
-    TimedOut,
-    /// An earlier child of a reactive composite ended the walk.
-    Displaced,
-    /// A parallel or a race above it was decided.
-    Decided,
-    /// A utility selector chose another child, or had none left to choose.
-    Outscored,
-    /// One of its arguments became `none`.
-    MissingArgument,
-    /// A reload or a restore found no place for it in the new program.
-    Reloaded,
-}
-
-/// The changes that instructions report.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Passage {
-    Entered,
-    Succeeded,
-    Failed,
-    /// A running action was halted because one of its arguments became `none`.
-    LostArgument,
-}
-
-impl Passage {
-    pub(crate) fn of(self, node: Node<'_>) -> Change<'_> {
-        match self {
-            Self::Entered => Change::Entered,
-            Self::Succeeded => Change::Ended(Status::Success),
-            Self::Failed => Change::Ended(Status::Failure),
-            Self::LostArgument => Change::Halted { cause: Cause::MissingArgument, by: Some(node) },
-        }
     }
 }

@@ -8,8 +8,8 @@ use super::effect::{Effect, Target};
 use super::range::WordRange;
 use crate::block::{Offset, Width};
 use crate::bytecode::{Domain, ExprId, NodeId, Operator, Orderings};
+use crate::cause::Cause;
 use crate::memory::Address;
-use crate::observe::{Cause, Passage};
 
 /// A position in linked code; while linking, a label for one. The special values lie past the end of
 /// the code, so the bounds check on fetching an instruction is also the test for them.
@@ -85,7 +85,7 @@ pub(crate) struct Instruction {
 // Growing an instruction slows the linking and the running of every program.
 const _: () = assert!(size_of::<Instruction>() == 32);
 
-/// An index into [`Code::gates`](super::Code::gates).
+/// An index into [`StateMap::gates`](super::StateMap::gates).
 pub(crate) type GateId = u32;
 
 /// A call of a leaf, with what the usual one needs at hand.
@@ -179,6 +179,16 @@ impl Triggers {
     pub fn innermost(self) -> NodeId {
         self.when.max(self.on)
     }
+}
+
+/// The changes that instructions report.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Passage {
+    Entered,
+    Succeeded,
+    Failed,
+    /// A running action was halted because one of its arguments became `none`.
+    LostArgument,
 }
 
 /// What a probe is told, besides what an observer is.

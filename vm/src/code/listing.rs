@@ -12,13 +12,13 @@ use crate::memory::{Address, CONSTANTS, TEMPORARIES};
 
 /// `[n]` is an offset in the agent's bytes, `tn` one among the temporaries, and `@n` a node.
 pub(crate) fn listing(code: &Code) -> impl Iterator<Item = (NodeId, String)> {
-    code.instructions.iter().enumerate().map(|(pc, instruction)| {
-        let resumes = match code.points[pc].map(|point| point.below) {
+    code.text.instructions.iter().enumerate().map(|(pc, instruction)| {
+        let resumes = match code.map.points[pc].map(|point| point.below) {
             Some(Below::Nothing) => "  ; resume point",
             Some(Below::Child(_) | Below::Threads) => "  ; duty",
             None => "",
         };
-        (code.origins[pc], format!("{}{resumes}", describe(code, instruction.op)))
+        (code.text.origins[pc], format!("{}{resumes}", describe(code, instruction.op)))
     })
 }
 
@@ -26,7 +26,7 @@ fn describe(code: &Code, mut op: Op) -> String {
     const ELSE: &[&str] = &[" else"];
     const RESULTS: &[&str] = &["", ", else", ", running"];
     let call = |callee: Callee| {
-        let site = code.calls.site(callee);
+        let site = code.interface.calls.site(callee);
         format!("{}({})", code.module()[site.leaf].name, arguments(code, site.arguments))
     };
     let all = |addresses: &[Address], kinds: &[Kind]| {
@@ -160,7 +160,7 @@ fn place(at: Address) -> String {
 /// A constant as its value, and anything else as its place.
 fn value(code: &Code, at: Address, kind: Kind) -> String {
     let Some(at) = at.checked_sub(CONSTANTS) else { return place(at) };
-    let raw = code.constants.read(at, Width::of(kind));
+    let raw = code.text.constants.read(at, Width::of(kind));
     match kind {
         Kind::String => format!("{:?}", code.module().string(raw)),
         _ => code.module().value(kind, raw).to_string(),
@@ -168,7 +168,7 @@ fn value(code: &Code, at: Address, kind: Kind) -> String {
 }
 
 fn arguments(code: &Code, arguments: Slice) -> String {
-    let values = code.calls.arguments[arguments.range()].iter().map(|argument| {
+    let values = code.interface.calls.arguments[arguments.range()].iter().map(|argument| {
         match argument.operand.presence {
             crate::memory::ZERO => "none".into(),
             _ => value(code, argument.operand.at, argument.ty.kind),

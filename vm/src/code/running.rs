@@ -4,7 +4,7 @@
 
 use crate::bytecode::NodeId;
 use crate::bytecode::wire::stored_enum;
-use crate::link::{Below, Code};
+use crate::code::{Below, Code};
 
 /// A walk over the running nodes at and below one, in the order in which they are halted: each
 /// after its children, and siblings in written order.
@@ -38,7 +38,7 @@ impl Running {
     pub fn new(code: &Code, state: &[u8], top: NodeId) -> Self {
         Self {
             top,
-            next: code.resume_point(state, top).is_running().then(|| deepest(code, state, top)),
+            next: code.map.resume_point(state, top).is_running().then(|| deepest(code, state, top)),
         }
     }
 
@@ -65,23 +65,25 @@ impl Running {
 }
 
 /// The first of `parent`'s children, from `first` on, that is running.
-pub(super) fn next_thread(
+pub(crate) fn next_thread(
     code: &Code,
     state: &[u8],
     parent: NodeId,
     first: NodeId,
 ) -> Option<NodeId> {
     let mut children = code.module().siblings(first, code.module()[parent].end);
-    children.find(|&child| code.facts[child].runs && code.resume_point(state, child).is_running())
+    children.find(|&child| {
+        code.map.facts[child].runs && code.map.resume_point(state, child).is_running()
+    })
 }
 
 fn deepest(code: &Code, state: &[u8], mut node: NodeId) -> Visit {
     loop {
-        let pc = code.resume_point(state, node);
+        let pc = code.map.resume_point(state, node);
         if let Some(node) = pc.as_pending() {
             return Visit { node, stage: Stage::Pending };
         }
-        let point = code.points[pc.index()].expect("a resume word holds a point");
+        let point = code.map.points[pc.index()].expect("a resume word holds a point");
         node = match point.below {
             Below::Nothing => return Visit { node: point.node, stage: Stage::Waiting },
             Below::Child(child) => child,
@@ -90,12 +92,5 @@ fn deepest(code: &Code, state: &[u8], mut node: NodeId) -> Visit {
                 None => return Visit { node: point.node, stage: Stage::Inside },
             },
         };
-    }
-}
-
-impl Code {
-    /// Whether each child of the node has a resume word of its own.
-    pub(crate) fn has_threads(&self, node: NodeId) -> bool {
-        self.module()[node].op.is_fork() && !self.facts[node].is_guard
     }
 }

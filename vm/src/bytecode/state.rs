@@ -1,0 +1,164 @@
+//! The values that nodes keep, and how long each lives. They depend on the bytecode alone, not on
+//! linking, so saves can name them.
+
+use super::wire::stored_enum;
+use super::{CooldownFrom, Kind, Module, NodeId, NodeOp, Step, Type, VariableId};
+
+/// What a node's [description](super::Description) says that it keeps. Its operands decide which
+/// fields that comes to, if any.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Piece {
+    /// When it ends, or is next due.
+    Deadline,
+    /// Its duration, unless that is constant.
+    Length,
+    /// The rounds that it has left, if it has a count.
+    Rounds,
+    /// Each of its locals.
+    Locals,
+    /// Each value argument of its step.
+    Claims,
+    /// Each scratch variable of its action.
+    Scratch,
+    /// When it is cool, unless a variable holds that.
+    Timer,
+    /// How often it has been used.
+    Spent,
+    /// Whether it has taken this tick's raise.
+    Taken,
+    /// How many children have succeeded and how many have failed, where one is not decisive.
+    Tallies,
+    /// Which child is running.
+    Favourite,
+}
+
+stored_enum! {
+    /// Tells a field from the others of its node, in any version of bt.
+    pub enum Purpose {
+        /// When a `wait` or `timeout` ends, or a `service` is due.
+        0 => Deadline,
+        /// A duration that is not constant, as read on entry.
+        1 => Length,
+        /// The rounds that a loop has left.
+        2 => Rounds,
+        /// A local.
+        3 => Local(variable: VariableId),
+        /// An argument of a `finally`, by parameter, as read on entry.
+        4 => Claimed(parameter: u32),
+        /// A scratch variable, by position.
+        5 => Scratch(index: u32),
+        /// When a cooldown with a timer of its own is cool.
+        6 => CoolAt,
+        /// How often a `limit` has been used.
+        7 => Spent,
+        /// Whether an `on` has taken the raise of its event.
+        8 => Taken,
+        /// A shared timer as it was before a body began, in case that does nothing.
+        9 => PreviousTimer,
+        /// How many children of a parallel have succeeded.
+        10 => Successes,
+        /// How many have failed.
+        11 => Failures,
+        /// The index of the child of a utility selector that was running when it ranked them.
+        12 => Favourite,
+    }
+}
+
+/// For how long a field means something. A save holds those that outlive a tick.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Lifetime {
+    /// It is dead when the tick ends, or can be worked out again from other state.
+    Tick,
+    /// While its node is running.
+    Run,
+    /// As long as the agent.
+    Agent,
+}
+
+/// One value that a node keeps.
+#[derive(Clone, Copy, Debug)]
+pub struct Declared {
+    /// What it is for.
+    pub purpose: Purpose,
+    /// Its type.
+    pub ty: Type,
+    /// For how long it means something.
+    pub lifetime: Lifetime,
+}
+
+impl Module {
+    /// Lists the fields of a node. Nothing that is stored depends on their order.
+    pub fn declare_fields(&self, node: NodeId, mut declare: impl FnMut(Declared)) {
+        use Lifetime::{Agent, Run, Tick};
+        const TIME: Type = Kind::Duration.plain();
+        const COUNT: Type = Kind::Int.plain();
+        let (op, operands) = (self[node].op, self.operands_of(node));
+        let mut add = |purpose: Purpose, ty: Type, lifetime: Lifetime| {
+            declare(Declared { purpose, ty, lifetime })
+        };
+        let leaf = match op.step() {
+            Some((Step::Call(leaf), _)) => Some(&self[leaf]),
+            Some((Step::Assign, _)) | None => None,
+        };
+
+        for piece in op.description().state {
+            match piece {
+                Piece::Deadline => add(Purpose::Deadline, TIME, Run),
+                Piece::Length => {
+                    if self.constant(operands[0]).is_none_or(|length| length.is_none()) {
+                        add(Purpose::Length, TIME, Run);
+                    }
+                }
+                Piece::Rounds => operands.iter().for_each(|_| add(Purpose::Rounds, COUNT, Run)),
+                Piece::Locals => {
+                    let locals =
+                        operands.iter().step_by(2).filter_map(|&operand| self.variable(operand));
+                    locals.for_each(|local| add(Purpose::Local(local), self[local].ty, Run));
+                }
+                Piece::Claims => {
+                    let parameters = (0..).zip(leaf.into_iter().flat_map(|leaf| &leaf.parameters));
+                    for (index, parameter) in parameters.filter(|(_, each)| !each.by_ref) {
+                        add(Purpose::Claimed(index), parameter.ty, Run);
+                    }
+                }
+                Piece::Scratch => {
+                    // The action of a step ends within the step.
+                    let lifetime = if self[node].end == node.body() { Run } else { Tick };
+                    for (index, scratch) in
+                        (0..).zip(leaf.into_iter().flat_map(|leaf| &leaf.scratch))
+                    {
+                        add(Purpose::Scratch(index), scratch.ty, lifetime);
+                    }
+                }
+                Piece::Timer if self.shared_variable(node).is_none() => {
+                    add(Purpose::CoolAt, TIME, Agent)
+                }
+                Piece::Timer => {
+                    if matches!(op, NodeOp::Cooldown(CooldownFrom::Start, _)) {
+                        add(Purpose::PreviousTimer, TIME, Tick);
+                    }
+                }
+                Piece::Spent => add(Purpose::Spent, COUNT, Agent),
+                Piece::Taken => add(Purpose::Taken, Kind::Bool.plain(), Tick),
+                Piece::Tallies => {
+                    let NodeOp::Parallel(needed) = op else { continue };
+                    if needed > 1 {
+                        add(Purpose::Successes, COUNT, Tick);
+                    }
+                    if self.children(node).count() > needed as usize {
+                        add(Purpose::Failures, COUNT, Tick);
+                    }
+                }
+                Piece::Favourite => add(Purpose::Favourite, COUNT, Tick),
+            }
+        }
+    }
+
+    /// The variable that a node has as its [shared](super::Operand::Shared) operand.
+    pub fn shared_variable(&self, node: NodeId) -> Option<VariableId> {
+        let mut operands = self[node].op.description().operands.iter().zip(self.operands_of(node));
+        let (_, &expr) =
+            operands.find(|(operand, _)| matches!(operand, super::Operand::Shared(_)))?;
+        self.variable(expr)
+    }
+}

@@ -1,0 +1,104 @@
+//! What a machine tells a probe during a tick.
+
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+use core::fmt;
+
+use crate::block::Block;
+use crate::bytecode::{ExprId, Home, Module, NodeId, Piece, Purpose, VariableId};
+use crate::cause::Cause;
+use crate::code::{Code, timer_of};
+use crate::storage::{Agent, Storage};
+use crate::value::{Duration, Raw, Status, Value};
+
+/// Who is told.
+pub(crate) struct Tap {
+    pub tell: Box<dyn Fn(Glimpse<'_>) + Send + Sync>,
+    /// The host has asked for observations itself.
+    pub forwards: bool,
+}
+
+impl fmt::Debug for Tap {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Tap")
+    }
+}
+
+/// Something that has just happened in a tick.
+#[derive(Clone, Copy, Debug)]
+#[allow(missing_docs, reason = "the first three are those of `Change`")]
+pub enum Sign {
+    Entered(NodeId),
+    Ended(NodeId, Status),
+    Halted(NodeId, Cause, Option<NodeId>),
+    /// A gate or a guard was tested other than by entering it, and passed or not.
+    Tested(NodeId, bool),
+    /// A `score` or `weight` was read.
+    Scored(NodeId, Option<f32>),
+    /// The host has answered a call in an expression.
+    Answered(ExprId, Raw),
+}
+
+/// A sign, and the agent at that moment.
+pub struct Glimpse<'a> {
+    /// What has happened.
+    pub sign: Sign,
+    /// The agent.
+    pub state: State<'a>,
+}
+
+/// All of an agent's state, its frames included.
+#[derive(Clone, Copy)]
+pub struct State<'a> {
+    pub(crate) code: &'a Code,
+    pub(crate) bytes: &'a [u8],
+    pub(crate) clock: i64,
+}
+
+impl<'a> State<'a> {
+    /// An agent between ticks.
+    pub fn of<B: 'a>(agent: &'a Agent<B, impl Storage<B>>) -> Self {
+        let agent = agent.storage.view();
+        Self { code: agent.program.code(), bytes: agent.state, clock: agent.clock() }
+    }
+
+    /// Its program's tables.
+    pub fn module(self) -> &'a Module {
+        self.code.module()
+    }
+
+    /// A local means something only inside its scope.
+    pub fn variable(self, id: VariableId) -> Value {
+        let module = self.module();
+        module
+            .value(module[id].ty.kind, self.bytes.load(self.code.map.layout.variables[id.index()]))
+    }
+
+    /// For a cooldown, or a running `wait` or `timeout`: how long until its timer runs out.
+    pub fn time_left(self, node: NodeId) -> Option<Duration> {
+        let (module, layout) = (self.module(), &self.code.map.layout);
+        let at = match module[node].op.description().state {
+            [Piece::Timer, ..] => timer_of(module, layout, node),
+            [Piece::Deadline] => layout.field(node, Purpose::Deadline).at,
+            _ => return None,
+        };
+        let left = self.bytes.time(at).saturating_sub(self.clock);
+        (left > 0).then(|| Duration::from_nanos(left))
+    }
+
+    /// How often a `limit` has been used.
+    pub fn spent(self, node: NodeId) -> Option<u32> {
+        self.code.map.layout.find(node, Purpose::Spent).map(|place| self.bytes.word(place.at))
+    }
+
+    /// The cooldowns whose timers mean something whether or not they are running.
+    pub fn cooldowns(self) -> Vec<NodeId> {
+        let module = self.module();
+        let is_lasting = |timer: VariableId| matches!(module[timer].home, Home::Blackboard(_));
+        let is_cooldown = |&node: &NodeId| {
+            module[node].op.description().state.contains(&Piece::Timer)
+                && module.shared_variable(node).is_none_or(is_lasting)
+        };
+        module.subtree(self.code.root).filter(is_cooldown).collect()
+    }
+}
