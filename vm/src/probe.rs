@@ -11,10 +11,10 @@ use crate::agent::{Agent, Exclusive, Storage, StorageMut};
 use crate::block::{Block, CLOCK};
 use crate::bytecode::{ExprId, Home, Module, NodeId, NodeOp, VariableId};
 use crate::error::Error;
-use crate::host::{Binding, Dispatch};
+use crate::host::{Binding, Bound, Dispatch};
 use crate::link::{Code, LinkOptions, Purpose};
 use crate::observe::Cause;
-use crate::program::{Program, bind};
+use crate::program::Program;
 use crate::run::Machine;
 use crate::value::{Duration, Raw, Status, Value};
 
@@ -76,10 +76,10 @@ impl<B: Binding> Probe<B> {
         tell: impl Fn(Glimpse<'_>) + Send + Sync + 'static,
     ) -> Result<Self, Error> {
         let code = program.code();
-        let (numbers, _) = bind(code.module(), program.binding());
+        let Bound { numbers, known, .. } = Bound::new(code.module(), code.root, program.binding());
         let options =
             LinkOptions { probe: true, ..LinkOptions::new().observe(true).optimize(false) };
-        let mut twin = Code::link(&code.bytecode, code.root, &numbers, &options)?;
+        let mut twin = Code::link(&code.bytecode, code.root, &numbers, &known, &options)?;
         twin.tap = Some(Tap { tell: Box::new(tell), forwards: code.is_observed });
         Ok(Self { program: program.clone(), twin })
     }

@@ -6,11 +6,12 @@ use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::fmt;
 
-use crate::agent::{Event, Var};
-use crate::bytecode::{Bytecode, LeafId, Module, NodeId, Role};
+use crate::agent::{Event, Key, Var};
+use crate::bytecode::{Bytecode, Kind, NodeId};
 use crate::error::{Error, ErrorKind};
-use crate::host::{Binding, Leaf, Unbound};
-use crate::link::{Code, LinkOptions, MOST_ARGUMENTS, UNBOUND};
+use crate::host::older::{self, Likeness};
+use crate::host::{Binding, Bound, Reach};
+use crate::link::{Code, LinkOptions, MOST_ARGUMENTS, variable_key};
 use crate::observe::Node;
 use crate::value::Data;
 
@@ -22,10 +23,12 @@ pub struct Program<B>(Arc<Linked<B>>);
 struct Linked<B> {
     code: Code,
     binding: B,
+    reach: Reach,
 }
 
 impl<B: Binding> Program<B> {
-    /// Links the default tree. The error lists every leaf that is missing or mistyped.
+    /// Links the default tree. The error lists every leaf that the tree calls and that is missing
+    /// or mistyped, or can be given an enum value which the host does not have.
     pub fn new(bytecode: &Bytecode, binding: B) -> Result<Self, Error> {
         Self::with_options(bytecode, binding, LinkOptions::new())
     }
@@ -37,19 +40,28 @@ impl<B: Binding> Program<B> {
         options: LinkOptions<'_>,
     ) -> Result<Self, Error> {
         let root = find_root(bytecode, options.tree)?;
-        let (numbers, faults) = bind(bytecode.module(), &binding);
-        if !faults.is_empty() {
+        let bound = Bound::new(bytecode.module(), root, &binding);
+        if !bound.faults.is_empty() {
+            let faults: Vec<String> = bound.faults.into_values().collect();
             let message =
                 format_args!("the host does not fit the program:\n  {}", faults.join("\n  "));
             return Err(Error::new(ErrorKind::Unbound, message));
         }
-        Ok(Self::from_code(Code::link(bytecode, root, &numbers, &options)?, binding))
+        Self::link(bytecode, root, binding, bound, &options)
     }
 }
 
 impl<B> Program<B> {
-    pub(crate) fn from_code(code: Code, binding: B) -> Self {
-        Self(Arc::new(Linked { code, binding }))
+    /// Links whatever the faults of `bound`. If it has any, the program must never be ticked.
+    pub(crate) fn link(
+        bytecode: &Bytecode,
+        root: NodeId,
+        binding: B,
+        bound: Bound,
+        options: &LinkOptions<'_>,
+    ) -> Result<Self, Error> {
+        let code = Code::link(bytecode, root, &bound.numbers, &bound.known, options)?;
+        Ok(Self(Arc::new(Linked { code, binding, reach: bound.reach })))
     }
 
     /// What it was linked from.
@@ -68,19 +80,35 @@ impl<B> Program<B> {
         Node { code: self.code(), id: self.code().root }
     }
 
-    /// Looks up a blackboard variable, whose type must be `T`.
+    /// Looks up a blackboard variable, whose type must be `T`. An [`Enum`](crate::Enum) may lack
+    /// values at its end, unless the program can put one of those in the variable.
     pub fn var<T: Data>(&self, name: &str) -> Result<Var<T>, Error> {
+        self.variable_key(name, T::signature().as_deref()).map(Var::from)
+    }
+
+    /// [`var`](Self::var), for a host that spells its type out, or takes any.
+    #[doc(hidden)]
+    pub fn variable_key(&self, name: &str, wanted: Option<&str>) -> Result<Key, Error> {
         let module = self.code().module();
         let found = module.blackboard().find(|(_, variable, _)| *variable.name == *name);
         let (id, variable, _) = found.ok_or_else(|| Error::unknown("variable", name))?;
         let signature = module.type_signature(variable.ty);
-        match T::signature() {
-            Some(wanted) if wanted != signature => Err(Error::new(
-                ErrorKind::WrongType,
-                format_args!("`{name}` is `{signature}`, not `{wanted}`"),
-            )),
-            _ => Ok(Var::declared(name, &signature, id.0)),
-        }
+        let wanted = wanted.unwrap_or(&signature);
+        // The key has the host's type, so that it says which values the host has.
+        let key = Key { hash: variable_key(name, wanted), index: id.0 };
+        let highest = self.0.reach.highest_in(id);
+        let fault = match (variable.ty.kind, older::compare(module, variable.ty, wanted)) {
+            _ if wanted == signature => return Ok(key),
+            (Kind::Enum(declared), Some((Likeness::Fewer(count), ""))) => {
+                if highest < count as usize {
+                    return Ok(key);
+                }
+                let (ty, value) = (&module[declared].name, &module[declared].values[highest]);
+                format!("`{name}` can hold `{ty}.{value}`, which `{wanted}` does not have")
+            }
+            _ => format!("`{name}` is `{signature}`, not `{wanted}`"),
+        };
+        Err(Error::new(ErrorKind::WrongType, fault))
     }
 
     /// Looks up an event.
@@ -192,26 +220,4 @@ fn find_root(bytecode: &Bytecode, name: Option<&str>) -> Result<NodeId, Error> {
         };
         Error::new(ErrorKind::UnknownName, format_args!("{fault}{hint}"))
     })
-}
-
-/// Each leaf's number, and a line for each that could not be bound.
-pub(crate) fn bind(module: &Module, binding: &impl Binding) -> (Vec<u32>, Vec<String>) {
-    let (mut slots, mut faults) = (0.., Vec::new());
-    let numbers = (0..module.leaves.len()).map(LeafId::new).map(|id| {
-        let leaf = Leaf { module, id };
-        let bound = if module[id].role == Role::Slot {
-            slots.next().ok_or(Unbound::Missing)
-        } else {
-            binding.bind(leaf)
-        };
-        bound.unwrap_or_else(|unbound| {
-            let (name, wanted) = (leaf.name(), leaf.signature());
-            faults.push(match unbound {
-                Unbound::Missing => format!("`{name}` is missing; it should be {wanted}"),
-                Unbound::Mistyped(found) => format!("`{name}` is {found}; it should be {wanted}"),
-            });
-            UNBOUND
-        })
-    });
-    (numbers.collect(), faults)
 }

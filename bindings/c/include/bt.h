@@ -147,7 +147,7 @@ typedef bt_status (*bt_leaf_fn)(struct bt_call *call);
 typedef void (*bt_log_fn)(const struct bt_call *call, struct bt_string line);
 
 // A blackboard variable. It works for any program with a variable of that name and type, so it
-// outlives a reload. Its members are private.
+// outlives a reload, even one that appends values to its enum. Its members are private.
 typedef struct bt_var {
     uint64_t hash;
     uint32_t index;
@@ -367,7 +367,8 @@ bt_result bt_bindings_set_log(struct bt_bindings *bindings, bt_log_fn function, 
 void bt_bindings_free(struct bt_bindings *bindings);
 
 // Looks up a variable. Unless `signature` is null, the variable must be of that type, such as
-// `handle?` or `Stance{calm, alert}`.
+// `handle?` or `Stance{calm, alert}`. An enum may lack values at its end, unless the program can
+// put one of those in the variable.
 bt_result bt_program_var(const struct bt_program *program,
                          const char *name,
                          const char *signature,
@@ -378,8 +379,10 @@ bt_result bt_program_event(const struct bt_program *program,
                            const char *name,
                            struct bt_event *out);
 
-// Reads a variable.
-bt_result bt_agent_get(struct bt_agent agent, struct bt_var var, struct bt_value *out);
+// Reads a variable. It fails on an enum value that was appended after those that `var` was made for.
+bt_result bt_agent_get(struct bt_agent agent,
+                       struct bt_var var,
+                       struct bt_value *out);
 
 // Writes a variable. The value must be of exactly its type, and a string one of the program's
 // literals.
@@ -500,8 +503,8 @@ bt_result bt_bytecode_to_bytes(const struct bt_bytecode *bytecode, struct bt_buf
 // Frees bytecode, unless it is null. Programs keep what they need of it.
 void bt_bytecode_free(struct bt_bytecode *bytecode);
 
-// Links a tree, or the default one if `tree` is null. The error lists every leaf that is missing
-// or mistyped.
+// Links a tree, or the default one if `tree` is null. The error lists every leaf that the tree
+// calls and that is missing or mistyped, or can be given an enum value which it does not have.
 bt_result bt_program_new(const struct bt_bytecode *bytecode,
                          const struct bt_bindings *bindings,
                          const char *tree,

@@ -7,13 +7,13 @@ use bt_vm::internal::{Key, Tagged};
 use bt_vm::{Event, Var};
 
 use crate::agent::{bt_agent, give};
-use crate::error::{BT_ERROR_WRONG_TYPE, Fault, attempt, bt_result, require};
+use crate::error::{attempt, bt_result, require};
 use crate::program::bt_program;
 use crate::value::bt_value;
 use crate::{BoundAgentMut, memory};
 
 /// A blackboard variable. It works for any program with a variable of that name and type, so it
-/// outlives a reload. Its members are private.
+/// outlives a reload, even one that appends values to its enum. Its members are private.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct bt_var {
@@ -36,7 +36,8 @@ impl From<bt_var> for Var<Tagged> {
 }
 
 /// Looks up a variable. Unless `signature` is null, the variable must be of that type, such as
-/// `handle?` or `Stance{calm, alert}`.
+/// `handle?` or `Stance{calm, alert}`. An enum may lack values at its end, unless the program can
+/// put one of those in the variable.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bt_program_var(
     program: Option<&bt_program>,
@@ -50,13 +51,7 @@ pub unsafe extern "C" fn bt_program_var(
         let (name, wanted) = unsafe {
             (memory::text(name, "name")?, memory::optional_text(signature, "signature")?)
         };
-        let Key { hash, index } = program.0.var::<Tagged>(name)?.into();
-        let module = program.0.bytecode().module();
-        let found = module.type_signature(module.variables[index as usize].ty);
-        if let Some(wanted) = wanted.filter(|&wanted| wanted != found) {
-            let message = format_args!("`{name}` is `{found}`, not `{wanted}`");
-            return Err(Fault::new(BT_ERROR_WRONG_TYPE, message));
-        }
+        let Key { hash, index } = program.0.variable_key(name, wanted)?;
         out.write(bt_var { hash, index });
         Ok(())
     })
@@ -78,7 +73,7 @@ pub unsafe extern "C" fn bt_program_event(
     })
 }
 
-/// Reads a variable.
+/// Reads a variable. It fails on an enum value that was appended after those that `var` was made for.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bt_agent_get(
     agent: bt_agent,

@@ -108,8 +108,8 @@ pub extern "C" fn bt_bytecode_free(bytecode: Option<Box<bt_bytecode>>) {
     drop(bytecode);
 }
 
-/// Links a tree, or the default one if `tree` is null. The error lists every leaf that is missing
-/// or mistyped.
+/// Links a tree, or the default one if `tree` is null. The error lists every leaf that the tree
+/// calls and that is missing or mistyped, or can be given an enum value which it does not have.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bt_program_new(
     bytecode: Option<&bt_bytecode>,

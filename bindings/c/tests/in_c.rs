@@ -121,6 +121,11 @@ fn glue_from_the_first_release_still_works() {
 }
 
 #[test]
+fn glue_outlives_an_appended_enum_value_and_an_uncalled_leaf() {
+    assert_eq!(run(include_str!("appended.c"), &["tests/appended.bt"]), "");
+}
+
+#[test]
 fn glue_works_whatever_the_names_are() {
     assert_eq!(run(include_str!("awkward.c"), &["../conformance/awkward.bt"]), "");
 }

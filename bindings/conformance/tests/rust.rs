@@ -27,4 +27,12 @@ fn glue_from_the_first_release_still_works() {
     let mut agent = old::Agent::new(&old::program().unwrap(), 0);
     agent.set_target(Some(bt_vm::Handle(7)));
     assert_eq!((agent.health(), agent.target()), (100.0, Some(bt_vm::Handle(7))));
+
+    let edited = include_str!("../sentry.bt").replace("alert }", "alert, angry } action taunt()");
+    let link = |source: &str| {
+        old::link(&bt_compiler::compile_source(source).unwrap(), bt_vm::LinkOptions::new())
+    };
+    link(&edited).unwrap();
+    let error = link(&edited.replace("strike(mood()", "strike(Stance.angry")).unwrap_err();
+    assert!(error.to_string().contains("`strike` can be given `Stance.angry`"), "{error}");
 }

@@ -6,16 +6,18 @@ use core::marker::PhantomData;
 
 use super::{Agent, Storage, StorageMut};
 use crate::block::{Block, Place, WAKE};
-use crate::bytecode::{EventId, Kind};
+use crate::bytecode::{EventId, Kind, Type};
 use crate::error::{Error, ErrorKind};
 use crate::hash::Hash;
+use crate::host::older::values_known_to;
 use crate::link::{Cell, Code, variable_key};
 use crate::run::AWAKE;
 use crate::value::{Data, Value};
 
 /// A blackboard variable of type `T`, from [`Program::var`](crate::Program::var).
 ///
-/// It works for any program with a variable of that name and type, so it outlives a reload.
+/// It works for any program with a variable of that name and type, so it outlives a reload. It
+/// also works after values have been appended to the variable's enum.
 pub struct Var<T> {
     key: Key,
     ty: PhantomData<fn(T) -> T>,
@@ -53,8 +55,9 @@ impl<T> Var<T> {
 }
 
 impl<T: Data> Var<T> {
+    /// `to_read` has the agent's bytes if the value is about to be read from them.
     #[inline(always)]
-    fn find(self, code: &Code) -> Result<&Cell, Error> {
+    fn find<'c>(self, code: &'c Code, to_read: Option<&[u8]>) -> Result<&'c Cell, Error> {
         let Key { hash, index } = self.key;
         let fits = move |cell: &Cell| match T::TYPE {
             Some(ty) => cell.shaped_key == hash.wrapping_add(ty.shape().into()),
@@ -64,8 +67,17 @@ impl<T: Data> Var<T> {
             Some(cell) if fits(cell) => Ok(cell),
             _ => {
                 cold_path();
-                let cell = search(code, hash).ok_or_else(missing)?;
-                if fits(cell) { Ok(cell) } else { Err(unfit(code, cell)) }
+                match (search(code, hash), T::TYPE) {
+                    (Some(cell), _) if fits(cell) => Ok(cell),
+                    (Some(cell), _) => Err(unfit(code, cell)),
+                    (None, None | Some(Type { kind: Kind::Enum(_), .. })) => search_longer_enums(
+                        code,
+                        self.key,
+                        T::TYPE,
+                        to_read.filter(|_| !T::BY_NAME),
+                    ),
+                    (None, Some(_)) => Err(missing()),
+                }
             }
         }
     }
@@ -74,6 +86,38 @@ impl<T: Data> Var<T> {
 #[cold]
 fn search(code: &Code, key: u64) -> Option<&Cell> {
     code.blackboard.iter().find(|cell| cell.key == key)
+}
+
+/// Finds a variable whose enum has gained values since the key was made. With `to_read`, it refuses
+/// one that holds such a value there, whose position would mean nothing to the host.
+#[cold]
+fn search_longer_enums<'c>(
+    code: &'c Code,
+    key: Key,
+    ty: Option<Type>,
+    to_read: Option<&[u8]>,
+) -> Result<&'c Cell, Error> {
+    let module = code.module();
+    let mut indices = core::iter::once(key.index as usize).chain(0..code.blackboard.len());
+    let found = indices.find_map(|index| {
+        let (cell, variable) = (code.blackboard.get(index)?, &module.variables[index]);
+        Some((cell, variable, values_known_to(key.hash, module, variable)?))
+    });
+    let (cell, variable, known) = found.ok_or_else(missing)?;
+    if ty.is_some_and(|ty| ty.shape() != cell.ty.shape()) {
+        return Err(unfit(code, cell));
+    }
+    match to_read.map(|state| state.load(cell.place)) {
+        Some(held) if !held.is_none() && held.index() >= known => {
+            let (name, ty) = (&variable.name, module.type_name(cell.ty.kind.plain()));
+            let value = module.value(cell.ty.kind, held);
+            let message = format_args!(
+                "`{name}` holds `{ty}.{value}`, and the host does not have that value"
+            );
+            Err(Error::new(ErrorKind::WrongType, message))
+        }
+        _ => Ok(cell),
+    }
 }
 
 #[cold]
@@ -130,12 +174,13 @@ impl Event {
 }
 
 impl<B, S: Storage<B>> Agent<B, S> {
-    /// Reads a variable. It fails only if the agent's program does not have it.
+    /// Reads a variable. It fails only if the agent's program does not have it, or it holds a value
+    /// that was appended to its enum and that `T` does not have.
     #[inline]
     pub fn get<T: Data>(&self, var: Var<T>) -> Result<T, Error> {
         let agent = self.storage.view();
         let code = agent.program.code();
-        let cell = var.find(code)?;
+        let cell = var.find(code, Some(agent.state))?;
         let place = Place::new(cell.place.at, T::TYPE.unwrap_or(cell.ty));
         Ok(T::load(agent.state.load(place), || cell.ty, code.module()))
     }
@@ -162,7 +207,7 @@ impl<B, S: StorageMut<B>> Agent<B, S> {
     pub fn set<T: Data>(&mut self, var: Var<T>, value: T) -> Result<(), Error> {
         let agent = self.storage.view_mut();
         let code = agent.program.code();
-        let cell = var.find(code)?;
+        let cell = var.find(code, None)?;
         let place = Place::new(cell.place.at, T::TYPE.unwrap_or(cell.ty));
         let value =
             value.store(T::narrow(cell.ty), code.module()).ok_or_else(|| unfit(code, cell))?;

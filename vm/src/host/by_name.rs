@@ -12,7 +12,7 @@ use super::{Answer, Binding, Dispatch, Leaf, Log, Request, Unbound};
 use crate::observe::Observation;
 use crate::value::{Data, Status};
 
-/// Leaves by name, for mods and tools: any program whose leaves are among these can be linked to
+/// Leaves by name, for mods and tools: any tree that calls only these can be linked to
 /// them. Clones share the functions.
 ///
 /// A function takes the host, the [`Call`](super::Call), and then the leaf's parameters, whose types must be
@@ -151,13 +151,11 @@ impl<H: ?Sized> Binding for Bindings<H> {
         })?;
 
         let entry = &self.entries[number as usize];
-        let scratch = leaf.module[leaf.id]
-            .scratch
-            .iter()
-            .map(|scratch| (true, leaf.module.type_signature(scratch.ty)));
+        let scratch = leaf.module[leaf.id].scratch.len();
         match &entry.halt {
             Some((parameters, _))
-                if !parameters.is_empty() && !scratch.eq(parameters.iter().cloned()) =>
+                if !parameters.is_empty()
+                    && !takes_scratch(parameters, &entry.signature, scratch) =>
             {
                 let halt = signature("halt", parameters.iter().cloned(), None);
                 Err(Unbound::Mistyped(format!(
@@ -168,6 +166,15 @@ impl<H: ?Sized> Binding for Bindings<H> {
             _ => Ok(number),
         }
     }
+}
+
+/// Whether a halt's parameters are the last `scratch` of an action's. They are compared with the
+/// host's own action, whose enums may be shorter than the program's.
+fn takes_scratch(halt: &Parameters, action: &str, scratch: usize) -> bool {
+    let spelled = signature("", halt.iter().cloned(), None);
+    halt.len() == scratch
+        && halt.iter().all(|&(by_ref, _)| by_ref)
+        && action.ends_with(spelled.trim_start_matches('('))
 }
 
 // Binding has compared signatures, so each number leads to a body of the right sort.

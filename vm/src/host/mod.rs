@@ -3,20 +3,25 @@
 //! Most hosts use generated glue or [`Bindings`]. Both are built on the two traits here, which
 //! tools that learn of leaves at run time can implement themselves.
 
+mod bound;
 mod by_name;
 mod call;
 mod leaf;
 mod leaf_fn;
 mod log;
+pub(crate) mod older;
+mod reach;
 mod request;
 
 use alloc::string::String;
 
+pub(crate) use bound::Bound;
 pub use by_name::Bindings;
 pub use call::{Call, RunId};
 pub use leaf::Leaf;
 pub use leaf_fn::LeafFn;
 pub use log::Log;
+pub(crate) use reach::Reach;
 pub(crate) use request::Phase;
 pub use request::{Answer, Request};
 
@@ -27,6 +32,7 @@ use crate::value::Status;
 /// its binding, and its agents accept only the hosts that this can [`Dispatch`] to.
 pub trait Binding {
     /// A number of the binding's choosing, which each [`Request`] for this leaf will carry.
+    /// It is asked of every leaf, but a refusal counts only if the linked tree calls the leaf.
     fn bind(&self, leaf: Leaf<'_>) -> Result<u32, Unbound>;
 }
 

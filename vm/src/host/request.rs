@@ -182,7 +182,7 @@ impl<'a> Request<'a> {
 
 #[inline]
 fn leaf(code: &Code, callee: Callee) -> Leaf<'_> {
-    Leaf { module: code.module(), id: code.calls.site(callee).leaf }
+    Leaf::new(code.module(), code.calls.site(callee).leaf)
 }
 
 /// Stores a value whose Rust type is not exactly the argument's, such as an `f32` in a `float?`, or

@@ -1,5 +1,6 @@
 //! The tables that say, for each call of a leaf, where its arguments are.
 
+use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 
 use super::op::{Callee, Slice};
@@ -14,8 +15,17 @@ pub(crate) const UNBOUND: u32 = u32::MAX;
 
 pub(crate) const MOST_ARGUMENTS: usize = Limit::Parameters.most() as usize;
 
+/// Where the host has only the first values of an enum, how many it has: by the leaf, and the
+/// position among its parameters, scratch variables and result.
+///
+/// Linking refuses a tree that can itself pass one of the other values. But a value can also come
+/// from outside the tree: from a save, an earlier program, an owner's slot, or a write by name. So
+/// these arguments are tested before each call.
+pub(crate) type KnownValues = BTreeMap<(LeafId, usize), u32>;
+
 #[derive(Debug, Default)]
 pub(crate) struct Calls {
+    pub known: KnownValues,
     pub sites: Vec<Site>,
     /// Those of each site, and the values of each `log`. [`MOST_ARGUMENTS`] spare ones follow.
     pub arguments: Vec<Argument>,
@@ -97,6 +107,17 @@ impl Calls {
     #[inline]
     pub fn arguments_of(&self, callee: Callee) -> &[Argument] {
         &self.arguments[self.site(callee).arguments.range()]
+    }
+
+    /// Whether the host has the values of a running action's scratch variables, which a halt takes.
+    #[cold]
+    pub fn knows_scratch(&self, callee: Callee, memory: &Memory<'_>) -> bool {
+        let leaf = self.site(callee).leaf;
+        self.arguments_of(callee).iter().enumerate().all(|(index, argument)| {
+            let known =
+                self.known.get(&(leaf, index)).filter(|_| argument.access == Access::Scratch);
+            known.is_none_or(|&count| argument.read(memory, argument.ty).index() < count as usize)
+        })
     }
 
     pub(super) fn add_arguments(&mut self, arguments: impl Iterator<Item = Argument>) -> Slice {

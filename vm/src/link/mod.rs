@@ -25,7 +25,7 @@ use alloc::vec::Vec;
 
 use assemble::{Assembly, Case};
 pub(crate) use blackboard::{Cell, variable_key};
-pub(crate) use calls::{Access, Argument, Calls, MOST_ARGUMENTS, UNBOUND};
+pub(crate) use calls::{Access, Argument, Calls, KnownValues, MOST_ARGUMENTS, UNBOUND};
 pub(crate) use effect::Effect;
 pub(crate) use facts::{Facts, PerNode};
 pub(crate) use gates::Gate;
@@ -175,11 +175,12 @@ impl Bytecode {
 
 impl Code {
     /// `numbers` holds what the host calls each leaf. Halting passes over those that are
-    /// [`UNBOUND`], and code that has any must never be ticked.
+    /// [`UNBOUND`], and code that calls any must never be ticked.
     pub fn link(
         bytecode: &Bytecode,
         root: NodeId,
         numbers: &[u32],
+        known: &KnownValues,
         options: &LinkOptions<'_>,
     ) -> Result<Self, OverLimit> {
         let module = bytecode.module();
@@ -190,6 +191,7 @@ impl Code {
             bytecode,
             root,
             numbers,
+            known,
             facts: &facts,
             layout: &layout,
             gates: &gates,

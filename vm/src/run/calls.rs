@@ -40,6 +40,10 @@ impl<'a, B: Dispatch<H>, H: ?Sized> Caller<'a, B, H> {
 
     #[inline(never)]
     pub fn abandon(&mut self, memory: Memory<'_>, callee: Callee) {
+        let calls = &self.code.calls;
+        if !calls.known.is_empty() && !calls.knows_scratch(callee, &memory) {
+            return;
+        }
         let mut request = self.request(memory, callee, false, Phase::Halt);
         self.binding.halt(self.host, &mut request);
     }

@@ -68,7 +68,7 @@ pub(super) fn fingerprints(code: &Code) -> PerNode<Fingerprint> {
 }
 
 fn leaf(module: &Module, id: LeafId) -> u64 {
-    Hash::EMPTY.text(&module[id].name).text(&Leaf { module, id }.signature()).0
+    Hash::EMPTY.text(&module[id].name).text(&Leaf::new(module, id).outline()).0
 }
 
 /// For each expression, a sum of all of it, and one in which every constant is alike.

@@ -14,10 +14,10 @@ use crate::block::{Block, CLOCK};
 use crate::bytecode::{Bytecode, Kind};
 use crate::crowd::{Crowd, Life, Member};
 use crate::error::{Error, ErrorKind, LoadError};
-use crate::host::{Binding, Dispatch};
+use crate::host::{Binding, Bound, Dispatch};
 use crate::limits::Limit;
 use crate::link::{Code, LinkOptions};
-use crate::program::{Program, bind};
+use crate::program::Program;
 use crate::value::{Handle, Plain, Raw};
 
 /// Restores a [saved](Agent::save) agent or crowd, into the program that saved it or a later
@@ -265,9 +265,8 @@ fn link<B: Binding + Clone>(
     if !only_to_halt {
         return Program::with_options(&bytecode, like.binding().clone(), options);
     }
-    let (numbers, _) = bind(bytecode.module(), like.binding());
-    let code = Code::link(&bytecode, saved.root, &numbers, &options)?;
-    Ok(Program::from_code(code, like.binding().clone()))
+    let bound = Bound::new(bytecode.module(), saved.root, like.binding());
+    Program::link(&bytecode, saved.root, like.binding().clone(), bound, &options)
 }
 
 impl Code {

@@ -38,6 +38,8 @@ pub trait Convert: Sized {
     /// The type, unless any will do. Knowing it lets a load or a store be one move. For an enum
     /// only its [shape](Type::shape) is right.
     const TYPE: Option<Type>;
+    /// Whether an enum value goes by its name and not by its position, so that any can be read.
+    const BY_NAME: bool = false;
 
     /// The same type as `declared`, built from constants as far as [`TYPE`](Self::TYPE) allows, so
     /// that the compiler can fold the tests on it.
@@ -121,6 +123,7 @@ impl<T: Convert> Convert for Option<T> {
         Some(ty) => Some(Type { optional: true, ..ty }),
         None => None,
     };
+    const BY_NAME: bool = T::BY_NAME;
 
     fn signature() -> Option<String> {
         T::signature().map(|plain| format!("{plain}?"))
@@ -182,6 +185,7 @@ impl Convert for Tagged {
 
 impl Convert for Value {
     const TYPE: Option<Type> = None;
+    const BY_NAME: bool = true;
 
     fn signature() -> Option<String> {
         None

@@ -29,7 +29,7 @@ fn link<H>(source: &str, leaves: Bindings<H>) -> Result<Program<Bindings<H>>, bt
 
 #[test]
 fn every_missing_or_mistyped_leaf_is_reported_at_once() {
-    let source = "action a(x: float) action b() { var t: duration } condition c(ref h: handle?) query d() -> int action e() action f() slot s() tree main { a(1) }";
+    let source = "action a(x: float) action b() { var t: duration } condition c(ref h: handle?) query d() -> int action e() action f() slot s() var h: handle? tree main { a(1) b() c(ref h) log(d()) e() f() }";
     let leaves = Bindings::<()>::new()
         .action("a", |_: &mut (), _: Call, _: i32| Status::Success)
         .action("b", |_: &mut (), _: Call, _: &mut Duration| Status::Success)

@@ -4,6 +4,7 @@ mod agents;
 mod binding;
 mod crowds;
 mod linking;
+mod older_hosts;
 mod reload;
 mod requests;
 mod semantics;

@@ -11,6 +11,7 @@ use crate::link::calls::{Access, Argument, UNBOUND};
 use crate::link::effect::{Content, Target};
 use crate::link::layout::Purpose;
 use crate::link::op::{Callee, Finding, Op, Pc};
+use crate::link::range::WordRange;
 use crate::memory::{Address, TRUE, ZERO};
 use crate::observe::Passage;
 
@@ -181,7 +182,7 @@ impl<'a> Emitter<'a> {
     }
 
     /// Code that makes a call's arguments ready and runs what `consume` emits, or goes to `none`
-    /// if a plain parameter has no value.
+    /// if a plain parameter has no value, or the host does not have an argument's.
     fn with_arguments(
         &mut self,
         call @ Invocation { node, leaf, operands }: Invocation<'_>,
@@ -213,8 +214,23 @@ impl<'a> Emitter<'a> {
             let site = (node, leaf, emitter.numbers[leaf.index()]);
             let callee =
                 emitter.output.calls.add_site(site, module[leaf].role, parameters.chain(scratch));
-            consume(emitter, callee)
+            let call = consume(emitter, callee);
+            emitter.if_known(callee, call, none)
         })
+    }
+
+    /// Code that goes to `unknown` if an argument is an enum value that the host does not have.
+    fn if_known(&mut self, callee: Callee, mut next: Pc, unknown: Pc) -> Pc {
+        let leaf = self.output.calls.site(callee).leaf;
+        for index in 0..self.output.calls.arguments_of(callee).len() {
+            if let Some(&count) = self.output.calls.known.get(&(leaf, index)) {
+                let operand = self.output.calls.arguments_of(callee)[index].operand;
+                let known = WordRange::new(0, count as i32 - 1);
+                let test = self.test_word(operand.at, known, next, unknown);
+                next = self.test_flag(operand.presence, test, next);
+            }
+        }
+        next
     }
 
     fn need(&self, Invocation { node, leaf, operands }: Invocation<'_>, index: usize) -> Need {

@@ -77,6 +77,7 @@ pub(super) struct Input<'a> {
     pub root: NodeId,
     /// What the host calls each leaf.
     pub numbers: &'a [u32],
+    pub known: &'a super::KnownValues,
     pub facts: &'a PerNode<Facts>,
     pub layout: &'a Layout,
     pub gates: &'a [Gate],
@@ -130,11 +131,12 @@ struct Emitter<'a> {
 }
 
 pub(super) fn emit(input: Input<'_>) -> Output {
-    let Input { bytecode, root, numbers, facts, layout, gates, first_gates, options } = input;
+    let Input { bytecode, root, numbers, known, facts, layout, gates, first_gates, options } =
+        input;
     let module = bytecode.module();
     let output = Output {
         graph: Graph::default(),
-        calls: Calls::default(),
+        calls: Calls { known: known.clone(), ..Calls::default() },
         constants: Constants::new(),
         temporaries: 0,
         routes: PerNode::new(module, root),
