@@ -6,24 +6,29 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
 use bt_vm::{
-    Agent, AgentId, Bindings, Bytecode, Call, Crowd, Duration, Handle, LinkOptions, Program, Status,
+    Agent, AgentId, Bindings, Bytecode, Call, Crowd, Duration, Handle, LinkOptions, Program,
+    Restore, Status,
 };
 
 struct Counting;
 
 thread_local! {
     static BYTES: Cell<usize> = const { Cell::new(0) };
+    /// The bytes that are in use, and the most that have been.
+    static HELD: Cell<(isize, isize)> = const { Cell::new((0, 0)) };
 }
 
 // SAFETY: both methods hand their arguments to the system allocator unchanged.
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         BYTES.set(BYTES.get() + layout.size());
+        hold(layout.size() as isize);
         // SAFETY: the caller's promises are those that `System` needs.
         unsafe { System.alloc(layout) }
     }
 
     unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        hold(-(layout.size() as isize));
         // SAFETY: as above; the pointer came from `System`.
         unsafe { System.dealloc(pointer, layout) }
     }
@@ -36,6 +41,17 @@ fn allocated_by(work: impl FnOnce()) -> usize {
     let before = BYTES.get();
     work();
     BYTES.get() - before
+}
+
+fn hold(change: isize) {
+    let (now, most) = HELD.get();
+    HELD.set((now + change, most.max(now + change)));
+}
+
+fn most_held_by(work: impl FnOnce()) -> usize {
+    HELD.set((0, 0));
+    work();
+    HELD.get().1 as usize
 }
 
 const DT: Duration = Duration::from_millis(70);
@@ -141,4 +157,45 @@ fn a_false_length_allocates_nothing_to_speak_of() {
         assert!(Bytecode::from_bytes(&bytes).unwrap_err().to_string().contains("runs past the end"))
     });
     assert!(allocated < 1000, "{allocated}");
+}
+
+fn without_leaves(source: &str) -> Program<Bindings<()>> {
+    Program::new(&bt_compiler::compile_source(source).unwrap(), Bindings::new()).unwrap()
+}
+
+/// Its agents are large, but until they are ticked, each is a few bytes of a save.
+fn large_program() -> Program<Bindings<()>> {
+    let program = without_leaves(&format!(
+        "tree main {{ parallel {{ {} }} }} tree ten {{ parallel {{ {} }} }}",
+        "ten() ".repeat(400),
+        "wait(1s) ".repeat(10)
+    ));
+    assert!(program.stats().agent_bytes > 40_000, "{:?}", program.stats());
+    program
+}
+
+#[test]
+fn a_small_save_of_many_large_attached_agents_opens() {
+    let (owner, large) = (without_leaves("slot job() tree main { job() }"), large_program());
+    let mut crowd = Crowd::new(&owner);
+    for _ in 0..2000 {
+        let id = crowd.spawn(0);
+        crowd.get_mut(id).unwrap().attach("job", Agent::new(&large, 0), &mut ()).unwrap();
+    }
+    let (restored, _) = Restore::new(&owner).crowd(&crowd.save(), &mut ()).unwrap();
+    assert_eq!(restored.checksum(), crowd.checksum());
+}
+
+#[test]
+fn restoring_holds_the_agents_of_a_saved_program_one_at_a_time() {
+    let (large, small) = (large_program(), without_leaves("tree main { running() }"));
+    let most_for = |count: u64| {
+        let mut crowd = Crowd::new(&large);
+        let ids: Vec<AgentId> = (0..count).map(|seed| crowd.spawn(seed)).collect();
+        ids.iter().step_by(2).for_each(|&id| crowd.despawn(id, &mut ()).unwrap());
+        let save = crowd.save();
+        most_held_by(|| _ = Restore::new(&small).crowd(&save, &mut ()).unwrap())
+    };
+    let for_each_further_agent = most_for(302).saturating_sub(most_for(2)) / 300;
+    assert!(for_each_further_agent < 1000, "{for_each_further_agent}");
 }

@@ -321,7 +321,7 @@ impl Report {
     }
 
     /// Lists all that an attached agent is running, which is about to be halted.
-    fn list_halted<B>(&mut self, guest: &Option<Guest<B>>, key: u64, path: u32) {
+    pub(super) fn list_halted<B>(&mut self, guest: &Option<Guest<B>>, key: u64, path: u32) {
         let Some(Guest { agent, .. }) = guest else { return };
         let (code, at) = (agent.program().code(), Position { key, old_path: path, new_path: path });
         Running::all(code, &agent.storage.state).for_each(|visit| self.list(code, visit, None, at));

@@ -1,5 +1,8 @@
 //! Reads saves: checks all of one against the program that it holds, and only then moves its agents
 //! to the game's programs as a reload would.
+//!
+//! A few bytes can describe a large agent. So checking keeps no agent's state, and each agent is
+//! then built and moved before the next. Memory goes only to what the game is given.
 
 use alloc::boxed::Box;
 use alloc::collections::{BTreeMap, BTreeSet};
@@ -7,17 +10,21 @@ use alloc::vec::{self, Vec};
 use core::fmt;
 
 use super::records::Record;
+use super::report::note;
 use super::save::{FORMAT, Save, SavedAgent, SavedCrowd, SavedProgram};
 use super::{Reload, Report};
-use crate::agent::{Agent, Guest, Owned};
+use crate::agent::storage::sealed::ViewMut;
+use crate::agent::{Agent, Exclusive, Guest, Owned, slot_path};
 use crate::block::{Block, CLOCK};
 use crate::bytecode::{Bytecode, Kind};
 use crate::crowd::{Crowd, Life, Member};
 use crate::error::{Error, ErrorKind, LoadError};
 use crate::host::{Binding, Bound, Dispatch};
 use crate::limits::Limit;
-use crate::link::{Code, LinkOptions};
+use crate::link::{Cell, Code, LinkOptions};
+use crate::observe::Cause;
 use crate::program::Program;
+use crate::run::Machine;
 use crate::value::{Handle, Plain, Raw};
 
 /// Restores a [saved](Agent::save) agent or crowd, into the program that saved it or a later
@@ -61,7 +68,9 @@ impl<'a, B: Binding + Clone> Restore<'a, B> {
 
     /// Chooses the program for each attached agent, from the name of its slot and the
     /// [key](Agent::with_key) that it had when attached. By default, and for `None`, it goes on with
-    /// the program in the save, linked to the same binding as its owner.
+    /// the program in the save, linked to the same binding as its owner. If the host can no longer
+    /// serve that program, the agent is halted and dropped, and its slot is in
+    /// [`emptied_slots`](Report::emptied_slots).
     #[must_use]
     pub fn attached(self, choose: impl FnMut(&str, u64) -> Option<Program<B>> + 'a) -> Self {
         Self { attached: Box::new(choose), ..self }
@@ -76,10 +85,9 @@ impl<'a, B: Binding + Clone> Restore<'a, B> {
         let (mut reader, None) = Reader::open(self, save)? else {
             return Err(wrong_sort("a crowd", "an agent"));
         };
-        let mut agent = reader.agent(None, 0)?;
-        let reloads = reader.finish()?;
-        let mut report = Report::default();
-        report.settle(&mut agent, &reloads, host);
+        let checked = reader.agent(None, 0)?;
+        let (key, mut report) = (checked.key, Report::default());
+        let agent = reader.finish()?.restore(checked, key, host, &mut report)?;
         Ok((agent, report))
     }
 
@@ -91,9 +99,15 @@ impl<'a, B: Binding + Clone> Restore<'a, B> {
         let (mut reader, Some(saved)) = Reader::open(self, save)? else {
             return Err(wrong_sort("an agent", "a crowd"));
         };
-        let mut crowd = reader.crowd(saved)?;
-        let reloads = reader.finish()?;
-        let report = crowd.reload_all(&reloads, host);
+        let (mut crowd, places) = reader.crowd(saved)?;
+        let (mover, mut report) = (reader.finish()?, Report::default());
+        for (key, place) in (0..).zip(places) {
+            let agent = match place {
+                Some(checked) => mover.restore(checked, key, host, &mut report)?,
+                None => Agent::new(&crowd.program, 0),
+            };
+            crowd.push_place(agent);
+        }
         Ok((crowd, report))
     }
 }
@@ -121,38 +135,44 @@ struct Reader<'a, B> {
     linked: BTreeMap<(u32, usize), Program<B>>,
     /// Keeps those addresses in use.
     targets: Vec<Program<B>>,
-    reloads: Vec<Reload<B>>,
-    /// How many more bytes of state the save may ask for.
-    allowance: usize,
+    mover: Mover<B>,
 }
+
+/// A saved agent that has been found sound, with those attached to it.
+struct Checked<B> {
+    program: Program<B>,
+    key: u64,
+    records: Vec<Record>,
+    /// One for each slot.
+    guests: Vec<Option<CheckedGuest<B>>>,
+}
+
+/// An attached agent, and the variables that its slot's parameters are copied to.
+type CheckedGuest<B> = (Checked<B>, Box<[Cell]>);
+/// One for each place of a crowd, with no agent if the place is free.
+type Places<B> = Vec<Option<Checked<B>>>;
 
 impl<'a, B: Binding + Clone> Reader<'a, B> {
     fn open(options: Restore<'a, B>, bytes: &[u8]) -> Result<(Self, Option<SavedCrowd>), Error> {
         let Save { programs, agents, crowd } = FORMAT.open(bytes)?;
-        let allowance =
-            (Limit::AgentBytes.most() as usize).saturating_add(bytes.len().saturating_mul(1024));
-        let (linked, targets, reloads) = (BTreeMap::new(), Vec::new(), Vec::new());
-        Ok((
-            Self {
-                options,
-                saved: programs,
-                agents: agents.into_iter(),
-                linked,
-                targets,
-                reloads,
-                allowance,
-            },
-            crowd,
-        ))
+        let reader = Self {
+            options,
+            saved: programs,
+            agents: agents.into_iter(),
+            linked: BTreeMap::new(),
+            targets: Vec::new(),
+            mover: Mover { reloads: Vec::new(), unserved: BTreeMap::new() },
+        };
+        Ok((reader, crowd))
     }
 
-    fn finish(mut self) -> Result<Vec<Reload<B>>, Error> {
-        ensure(self.agents.next().is_none()).map(|()| self.reloads)
+    fn finish(mut self) -> Result<Mover<B>, Error> {
+        ensure(self.agents.next().is_none()).map(|()| self.mover)
     }
 
     /// The program to build an agent for: `target` if that is what was saved, and else the saved one.
     fn program(&mut self, index: u32, target: Option<&Program<B>>) -> Result<Program<B>, Error> {
-        let key = (index, target.map_or(0, |target| core::ptr::from_ref(target.code()).addr()));
+        let key = (index, target.map_or(0, address));
         if let Some(program) = self.linked.get(&key) {
             return Ok(program.clone());
         }
@@ -166,8 +186,12 @@ impl<'a, B: Binding + Clone> Reader<'a, B> {
                 target.clone()
             }
             _ => {
-                let old = link(saved, target.unwrap_or(self.options.program), target.is_some())?;
-                self.reloads.extend(target.map(|target| Reload::new(&old, target)));
+                let (old, is_served) = link(saved, target.unwrap_or(self.options.program))?;
+                match target {
+                    Some(target) => self.mover.reloads.push(Reload::new(&old, target)),
+                    None if is_served => {}
+                    None => _ = self.mover.unserved.insert(address(&old), old.clone()),
+                }
                 old
             }
         };
@@ -176,22 +200,8 @@ impl<'a, B: Binding + Clone> Reader<'a, B> {
         Ok(program)
     }
 
-    /// A few bytes of a save must not be able to claim gigabytes, beyond what the game's own
-    /// program would.
-    fn spend(&mut self, program: &Program<B>, target: Option<&Program<B>>) -> Result<(), Error> {
-        let size = |program: &Program<B>| {
-            program.code().initial.len() + program.code().slots.len() * size_of::<Guest<B>>()
-        };
-        let extra = size(program).saturating_sub(target.map_or(0, |target| 4 * size(target)));
-        self.allowance = self
-            .allowance
-            .checked_sub(extra)
-            .ok_or(LoadError::malformed("its agents are too large for its size"))?;
-        Ok(())
-    }
-
     /// The next agent, with those attached to it. `slot` is the name of the one that it is in.
-    fn agent(&mut self, slot: Option<&str>, depth: u64) -> Result<Agent<B>, Error> {
+    fn agent(&mut self, slot: Option<&str>, depth: u64) -> Result<Checked<B>, Error> {
         let SavedAgent { program, key, mut records, slots } =
             self.agents.next().ok_or(LoadError::malformed("an agent is missing"))?;
         ensure(slot.is_some() || program == 0)?;
@@ -201,32 +211,30 @@ impl<'a, B: Binding + Clone> Reader<'a, B> {
             None => Some(self.options.program.clone()),
         };
         let program = self.program(program, target.as_ref())?;
-        self.spend(&program, target.as_ref())?;
 
         let code = program.code();
         code.rebuild(&records, 0)?;
         code.remap_handles(&mut records, &mut self.options.handles);
-        let state = code.rebuild(&records, 0)?;
-        let synced = state.time(CLOCK);
 
         ensure(slots.len() == code.slots.len())?;
         let guests = code.slots.iter().zip(slots).map(|(&slot, is_filled)| {
-            let guest = is_filled
-                .then(|| self.agent(Some(&code.module()[slot].name), depth + 1))
-                .transpose()?;
-            guest
-                .map(|agent| {
-                    Ok(Guest { cells: code.fit(slot, agent.program().code())?, agent, synced })
-                })
-                .transpose()
+            if !is_filled {
+                return Ok(None);
+            }
+            let guest = self.agent(Some(&code.module()[slot].name), depth + 1)?;
+            let cells = code.fit(slot, guest.program.code())?;
+            Ok(Some((guest, cells)))
         });
         let guests = guests.collect::<Result<_, Error>>()?;
-        Ok(Agent::over(Owned { program, state, guests, key }))
+        Ok(Checked { program, key, records, guests })
     }
 
-    fn crowd(&mut self, saved: SavedCrowd) -> Result<Crowd<B>, Error> {
+    /// A crowd of the game's program that has only its schedule so far, and what is at each place.
+    fn crowd(&mut self, saved: SavedCrowd) -> Result<(Crowd<B>, Places<B>), Error> {
         let target = self.options.program;
-        let mut crowd = Crowd::new(&self.program(0, Some(target))?);
+        // The saved program is checked even if the crowd is empty.
+        self.program(0, Some(target))?;
+        let (mut crowd, mut places) = (Crowd::new(target), Vec::new());
         let free: BTreeSet<u32> = saved.free.iter().copied().collect();
         ensure(free.len() == saved.free.len() && saved.cursor as usize <= saved.members.len())?;
         ensure(free.last().is_none_or(|&last| (last as usize) < saved.members.len()))?;
@@ -237,36 +245,106 @@ impl<'a, B: Binding + Clone> Reader<'a, B> {
             ensure(since >= 0 && period > 0 && u32::from(period) == member.period)?;
             ensure((member.life == Life::Free) == free.contains(&(index as u32)))?;
             crowd.schedule.put(index, Member::new(member.life, member.generation, period, since));
-            let agent = match member.life {
-                Life::Free => self
-                    .spend(&crowd.program, Some(target))
-                    .map(|()| Agent::new(&crowd.program, 0))?,
-                Life::Active | Life::Paused => self.agent(None, 0)?,
-            };
-            crowd.push_place(agent);
+            places.push(match member.life {
+                Life::Free => None,
+                Life::Active | Life::Paused => Some(self.agent(None, 0)?),
+            });
         }
         crowd.schedule.free.extend(saved.free);
         (crowd.schedule.frame, crowd.schedule.cursor) = (saved.frame, saved.cursor as usize);
-        Ok(crowd)
+        Ok((crowd, places))
     }
 }
 
-/// Links a saved program with the binding, limits and observation of `like`. One that is only there to be halted may do without
-/// the leaves that the host no longer has.
+fn address<B>(program: &Program<B>) -> usize {
+    core::ptr::from_ref(program.code()).addr()
+}
+
+/// Links a saved program with the binding, limits and observation of `like`, and says whether the
+/// host serves all that it calls. If not, its agents may be halted, but never ticked.
 fn link<B: Binding + Clone>(
     saved: &SavedProgram,
     like: &Program<B>,
-    only_to_halt: bool,
-) -> Result<Program<B>, Error> {
+) -> Result<(Program<B>, bool), Error> {
     let bytecode = Bytecode::verify(saved.module.clone(), *like.bytecode().limits())?;
-    let tree = bytecode.module().trees.iter().find(|tree| tree.start == Some(saved.root));
-    let name = &tree.ok_or(LoadError::malformed("it starts at no tree"))?.name;
-    let options = LinkOptions::new().tree(name).observe(like.code().is_observed);
-    if !only_to_halt {
-        return Program::with_options(&bytecode, like.binding().clone(), options);
+    let module = bytecode.module();
+    if !module.trees.iter().any(|tree| tree.start == Some(saved.root)) {
+        return Err(LoadError::malformed("it starts at no tree").into());
     }
-    let bound = Bound::new(bytecode.module(), saved.root, like.binding());
-    Program::link(&bytecode, saved.root, like.binding().clone(), bound, &options)
+    let options = LinkOptions::new().observe(like.code().is_observed);
+    let binding = like.binding().clone();
+    let bound = Bound::new(module, saved.root, &binding);
+    let is_served = bound.faults.is_empty();
+    Ok((Program::link(&bytecode, saved.root, binding, bound, &options)?, is_served))
+}
+
+impl<B> Checked<B> {
+    /// The agent as it was saved.
+    fn build(self) -> Result<Agent<B>, Error> {
+        let Self { program, key, records, guests } = self;
+        let state = program.code().rebuild(&records, 0)?;
+        let synced = state.time(CLOCK);
+        let guests = guests.into_iter().map(|guest| {
+            guest
+                .map(|(guest, cells)| Ok(Guest { agent: guest.build()?, cells, synced }))
+                .transpose()
+        });
+        let guests = guests.collect::<Result<_, Error>>()?;
+        Ok(Agent::over(Owned { program, state, guests, key }))
+    }
+}
+
+/// Takes agents from the programs of a save to those of the game.
+struct Mover<B> {
+    reloads: Vec<Reload<B>>,
+    /// By address, the programs of attached agents that the host cannot serve, and for which the
+    /// game has no other.
+    unserved: BTreeMap<usize, Program<B>>,
+}
+
+impl<B> Mover<B> {
+    fn restore<H: ?Sized>(
+        &self,
+        checked: Checked<B>,
+        key: u64,
+        host: &mut H,
+        report: &mut Report,
+    ) -> Result<Agent<B>, Error>
+    where
+        B: Dispatch<H>,
+    {
+        let mut agent = checked.build()?.with_key(key);
+        self.drop_unserved(agent.storage.view_mut(), host, report);
+        report.settle(&mut agent, &self.reloads, host);
+        Ok(agent)
+    }
+
+    /// Halts and drops the agents below `owner` that cannot go on, with all that is attached to them.
+    fn drop_unserved<H: ?Sized>(
+        &self,
+        mut owner: Exclusive<'_, B>,
+        host: &mut H,
+        report: &mut Report,
+    ) where
+        B: Dispatch<H>,
+    {
+        let (code, key) = (owner.program.code(), owner.key);
+        for (slot, &leaf) in code.slots.iter().enumerate() {
+            let Some(guest) = &mut owner.guests[slot] else { continue };
+            let path = slot_path(owner.path, slot);
+            if !self.unserved.contains_key(&address(guest.agent.program())) {
+                let guest = Exclusive { key, path, ..guest.agent.storage.view_mut() };
+                self.drop_unserved(guest, host, report);
+                continue;
+            }
+            note(&mut report.emptied_slots, &code.module()[leaf].name);
+            report.list_halted(&owner.guests[slot], key, path);
+            Machine::at_rest(owner.view_mut(), host, |machine| {
+                machine.halt_guest(slot, Cause::Reloaded)
+            });
+            owner.guests[slot] = None;
+        }
+    }
 }
 
 impl Code {

@@ -1,8 +1,8 @@
 //! Edited programs and old saves, with a host whose leaves and enums are not quite theirs.
 
 use bt_vm::{
-    Agent, Bindings, Call, Enum, Error, ErrorKind, LinkOptions, Program, Reload, Restore, Status,
-    Value, Var,
+    Agent, Bindings, Call, Crowd, Enum, Error, ErrorKind, LinkOptions, Program, Reload, Restore,
+    Status, Value, Var,
 };
 
 use crate::DT;
@@ -261,4 +261,61 @@ fn a_save_from_a_newer_host_hands_this_one_no_appended_value() {
     let (program, mut calls) = (appended("tree main { success() }").unwrap(), Calls::new());
     Restore::new(&program).agent(&agent.save(), &mut calls).unwrap();
     assert_eq!(calls, ["halt strike"]);
+}
+
+const OWNER: &str = "slot job() tree main { job() }";
+/// Only the host that saved it has `dig`.
+const DIGGER: &str = "enum Stance { calm, alert } action strike(stance: Stance) action dig()
+    tree main { finally(dig()) { parallel { dig() strike(Stance.calm) } } }";
+
+/// A running agent of the first source, with each later one attached to the one before.
+fn nested(sources: &[&str]) -> Agent<crate::Any> {
+    let (mut agent, mut host) = (crate::agent(sources[0]), crate::Host::default());
+    if sources.len() > 1 {
+        agent.attach("job", nested(&sources[1..]), &mut host).unwrap();
+    }
+    agent.tick(&mut host, DT);
+    agent
+}
+
+#[test]
+fn an_attached_agent_that_the_host_cannot_serve_is_halted_and_dropped() {
+    let cases = [
+        (&[OWNER, DIGGER][..], OWNER),
+        (&[OWNER, DIGGER], "tree main { failure() }"),
+        (&[OWNER, OWNER, DIGGER], OWNER),
+        (&[OWNER, "slot job() action dig() tree main { job() dig() }", DIGGER], OWNER),
+    ];
+    for (saved, patched) in cases {
+        let (program, mut calls) = (link_to(leaves(), patched).unwrap(), Calls::new());
+        let (mut agent, report) =
+            Restore::new(&program).agent(&nested(saved).save(), &mut calls).unwrap();
+        assert_eq!(report.emptied_slots, ["job".into()]);
+        let halted: Vec<&str> = report.halted.iter().map(|run| &*run.action).collect();
+        assert_eq!((halted, report.running.len()), (vec!["dig", "strike"], 0));
+        assert_eq!(agent.tick(&mut calls, DT), Status::Failure);
+        assert_eq!(calls, ["halt strike"]);
+    }
+}
+
+#[test]
+fn a_crowd_drops_only_the_attached_agents_that_the_game_has_no_program_for() {
+    let (mut crowd, mut host) = (Crowd::new(&crate::link(OWNER)), crate::Host::default());
+    let ids = [0, 1, 2].map(|key| {
+        let id = crowd.spawn(0);
+        let digger = crate::agent(DIGGER).with_key(key);
+        crowd.get_mut(id).unwrap().attach("job", digger, &mut host).unwrap();
+        id
+    });
+    crowd.tick(&mut host, DT);
+
+    let owner = link_to(leaves(), OWNER).unwrap();
+    let job = appended("tree main { running() }").unwrap();
+    let (mut crowd, report) = Restore::new(&owner)
+        .attached(|_, key| (key != 1).then(|| job.clone()))
+        .crowd(&crowd.save(), &mut Calls::new())
+        .unwrap();
+    let is_filled = ids.map(|id| crowd.get_mut(id).unwrap().attached("job").unwrap().is_some());
+    assert_eq!((is_filled, report.emptied_slots), ([true, false, true], vec!["job".into()]));
+    assert_eq!(report.halted.iter().map(|run| run.key).collect::<Vec<_>>(), [0, 0, 1, 1, 2, 2]);
 }
