@@ -57,6 +57,8 @@ mod node;
 
 mod host;
 
+mod key;
+
 mod program;
 
 mod storage;
@@ -75,7 +77,6 @@ mod state;
 #[cfg(feature = "probe")]
 mod probe;
 
-pub use agent::{Event, Var};
 pub use bytecode::Bytecode;
 pub use cause::Cause;
 pub use crowd::{AgentId, Crowd, Part};
@@ -84,6 +85,7 @@ pub use host::{
     Answer, Binding, Bindings, Call, Change, Dispatch, Leaf, LeafFn, Log, Observation, Request,
     RunId, Unbound,
 };
+pub use key::{Event, Var};
 pub use limits::{Limit, Limits};
 pub use link::LinkOptions;
 pub use node::{Node, Source};
@@ -98,8 +100,8 @@ pub type SharedStr = alloc::sync::Arc<str>;
 /// The tables of the bytecode, for bt's own compiler and tools. Not a stable API.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::agent::Key;
     pub use crate::bytecode::*;
+    pub use crate::key::Key;
     pub use crate::limits::OverLimit;
     #[cfg(feature = "probe")]
     pub use crate::probe::Probe;

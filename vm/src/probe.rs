@@ -9,9 +9,9 @@ use alloc::vec::Vec;
 use crate::block::{Block, CLOCK};
 use crate::code::Code;
 use crate::error::Error;
-use crate::host::{Binding, Dispatch};
+use crate::host::{Binding, Bound, Dispatch};
 use crate::link::{LinkOptions, link};
-use crate::program::{Program, bind};
+use crate::program::Program;
 use crate::run::{Machine, Setting};
 use crate::state::{describe, rebuild};
 use crate::storage::{Agent, Exclusive, StorageMut};
@@ -33,10 +33,10 @@ impl<B: Binding> Probe<B> {
         tell: impl Fn(Glimpse<'_>) + Send + Sync + 'static,
     ) -> Result<Self, Error> {
         let code = program.code();
-        let (numbers, _) = bind(code.module(), program.binding());
+        let Bound { numbers, known, .. } = Bound::new(code.module(), code.root, program.binding());
         let options =
             LinkOptions { probe: true, ..LinkOptions::new().observe(true).optimize(false) };
-        let twin = link(&code.bytecode, code.root, &numbers, &options)?;
+        let twin = link(&code.bytecode, code.root, &numbers, &known, &options)?;
         let tap = Tap { tell: Box::new(tell), forwards: code.is_observed };
         Ok(Self { program: program.clone(), twin, tap })
     }

@@ -1,60 +1,21 @@
 //! The host's access to an agent's variables and events.
 
-use core::fmt;
 use core::hint::cold_path;
-use core::marker::PhantomData;
 
 use super::{Agent, Storage, StorageMut};
 use crate::block::{Block, Place, WAKE};
-use crate::bytecode::{EventId, Kind};
-use crate::code::{AWAKE, Cell, Code, variable_key};
+use crate::bytecode::{EventId, Kind, Type};
+use crate::code::{AWAKE, Cell, Code};
 use crate::error::{Error, ErrorKind};
-use crate::hash::Hash;
+use crate::host::older::values_known_to;
+use crate::key::{Event, Key, Var};
 use crate::value::{Data, Value};
 
-/// A blackboard variable of type `T`, from [`Program::var`](crate::Program::var).
-///
-/// It works for any program with a variable of that name and type, so it outlives a reload.
-pub struct Var<T> {
-    key: Key,
-    ty: PhantomData<fn(T) -> T>,
-}
-
-/// Names a variable or an event in any program. Glue for other languages spells these out, so the
-/// hash can never change.
-#[derive(Clone, Copy, Debug)]
-pub struct Key {
-    /// Of its name, and a variable's type.
-    pub hash: u64,
-    /// Where it is in the program that it came from, and so the first place to look.
-    pub index: u32,
-}
-
-impl<T> From<Key> for Var<T> {
-    fn from(key: Key) -> Self {
-        Self { key, ty: PhantomData }
-    }
-}
-
-impl<T> From<Var<T>> for Key {
-    fn from(var: Var<T>) -> Self {
-        var.key
-    }
-}
-
-impl<T> Var<T> {
-    /// For generated glue, which knows a variable's type and its likely place with no program at
-    /// hand. Other code uses [`Program::var`](crate::Program::var). If `T` is not the variable's
-    /// type, using the result is an error.
-    pub const fn declared(name: &str, signature: &str, index: u32) -> Self {
-        Self { key: Key { hash: variable_key(name, signature), index }, ty: PhantomData }
-    }
-}
-
 impl<T: Data> Var<T> {
+    /// `to_read` has the agent's bytes if the value is about to be read from them.
     #[inline(always)]
-    fn find(self, code: &Code) -> Result<&Cell, Error> {
-        let Key { hash, index } = self.key;
+    fn find<'c>(self, code: &'c Code, to_read: Option<&[u8]>) -> Result<&'c Cell, Error> {
+        let key @ Key { hash, index } = self.into();
         let fits = move |cell: &Cell| match T::TYPE {
             Some(ty) => cell.shaped_key == hash.wrapping_add(ty.shape().into()),
             None => cell.key == hash,
@@ -63,8 +24,14 @@ impl<T: Data> Var<T> {
             Some(cell) if fits(cell) => Ok(cell),
             _ => {
                 cold_path();
-                let cell = search(code, hash).ok_or_else(missing)?;
-                if fits(cell) { Ok(cell) } else { Err(unfit(code, cell)) }
+                match (search(code, hash), T::TYPE) {
+                    (Some(cell), _) if fits(cell) => Ok(cell),
+                    (Some(cell), _) => Err(unfit(code, cell)),
+                    (None, None | Some(Type { kind: Kind::Enum(_), .. })) => {
+                        search_longer_enums(code, key, T::TYPE, to_read.filter(|_| !T::BY_NAME))
+                    }
+                    (None, Some(_)) => Err(missing()),
+                }
             }
         }
     }
@@ -75,50 +42,47 @@ fn search(code: &Code, key: u64) -> Option<&Cell> {
     code.interface.blackboard.iter().find(|cell| cell.key == key)
 }
 
+/// Finds a variable whose enum has gained values since the key was made. With `to_read`, it refuses
+/// one that holds such a value there, whose position would mean nothing to the host.
+#[cold]
+fn search_longer_enums<'c>(
+    code: &'c Code,
+    key: Key,
+    ty: Option<Type>,
+    to_read: Option<&[u8]>,
+) -> Result<&'c Cell, Error> {
+    let module = code.module();
+    let mut indices =
+        core::iter::once(key.index as usize).chain(0..code.interface.blackboard.len());
+    let found = indices.find_map(|index| {
+        let (cell, variable) = (code.interface.blackboard.get(index)?, &module.variables[index]);
+        Some((cell, variable, values_known_to(key.hash, module, variable)?))
+    });
+    let (cell, variable, known) = found.ok_or_else(missing)?;
+    if ty.is_some_and(|ty| ty.shape() != cell.ty.shape()) {
+        return Err(unfit(code, cell));
+    }
+    match to_read.map(|state| state.load(cell.place)) {
+        Some(held) if !held.is_none() && held.index() >= known => {
+            let (name, ty) = (&variable.name, module.type_name(cell.ty.kind.plain()));
+            let value = module.value(cell.ty.kind, held);
+            let message = format_args!(
+                "`{name}` holds `{ty}.{value}`, and the host does not have that value"
+            );
+            Err(Error::new(ErrorKind::WrongType, message))
+        }
+        _ => Ok(cell),
+    }
+}
+
 #[cold]
 fn missing() -> Error {
     Error::new(ErrorKind::UnknownName, "the agent's program has no variable of that name and type")
 }
 
-impl<T> Clone for Var<T> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<T> Copy for Var<T> {}
-
-impl<T> fmt::Debug for Var<T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Var").field(&self.key.index).finish()
-    }
-}
-
-/// An event, from [`Program::event`](crate::Program::event). It works for any program with an
-/// event of that name.
-#[derive(Clone, Copy, Debug)]
-pub struct Event(Key);
-
-impl From<Key> for Event {
-    fn from(key: Key) -> Self {
-        Self(key)
-    }
-}
-
-impl From<Event> for Key {
-    fn from(event: Event) -> Self {
-        event.0
-    }
-}
-
 impl Event {
-    /// For generated glue, like [`Var::declared`].
-    pub const fn declared(name: &str, index: u32) -> Self {
-        Self(Key { hash: Hash::of(name.as_bytes()), index })
-    }
-
     fn find(self, code: &Code) -> Result<EventId, Error> {
-        let Key { hash, index } = self.0;
+        let Key { hash, index } = self.into();
         if code.interface.event_keys.get(index as usize) == Some(&hash) {
             return Ok(EventId(index));
         }
@@ -134,12 +98,13 @@ impl Event {
 }
 
 impl<B, S: Storage<B>> Agent<B, S> {
-    /// Reads a variable. It fails only if the agent's program does not have it.
+    /// Reads a variable. It fails only if the agent's program does not have it, or it holds a value
+    /// that was appended to its enum and that `T` does not have.
     #[inline]
     pub fn get<T: Data>(&self, var: Var<T>) -> Result<T, Error> {
         let agent = self.storage.view();
         let code = agent.program.code();
-        let cell = var.find(code)?;
+        let cell = var.find(code, Some(agent.state))?;
         let place = Place::new(cell.place.at, T::TYPE.unwrap_or(cell.ty));
         Ok(T::load(agent.state.load(place), || cell.ty, code.module()))
     }
@@ -168,7 +133,7 @@ impl<B, S: StorageMut<B>> Agent<B, S> {
     pub fn set<T: Data>(&mut self, var: Var<T>, value: T) -> Result<(), Error> {
         let agent = self.storage.view_mut();
         let code = agent.program.code();
-        let cell = var.find(code)?;
+        let cell = var.find(code, None)?;
         let place = Place::new(cell.place.at, T::TYPE.unwrap_or(cell.ty));
         let value =
             value.store(T::narrow(cell.ty), code.module()).ok_or_else(|| unfit(code, cell))?;

@@ -6,7 +6,6 @@ mod slots;
 use alloc::vec::Vec;
 use core::fmt;
 
-pub use blackboard::{Event, Key, Var};
 pub(crate) use slots::{fit, levels};
 
 use crate::block::{Block, ROOT};

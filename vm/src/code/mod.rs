@@ -12,7 +12,7 @@ mod range;
 pub(crate) mod running;
 mod text;
 
-pub(crate) use calls::{Access, Argument, Calls, MOST_ARGUMENTS, Operand, UNBOUND};
+pub(crate) use calls::{Access, Argument, Calls, KnownValues, MOST_ARGUMENTS, Operand, UNBOUND};
 pub(crate) use effect::{Content, Effect, Target};
 pub(crate) use interface::{Cell, Interface, Watch, variable_key};
 pub(crate) use layout::{AWAKE, Field, Frame, Layout, WORD, Word};

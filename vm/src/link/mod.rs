@@ -20,7 +20,9 @@ use assemble::Assembly;
 
 use crate::block::Block;
 use crate::bytecode::{Bytecode, LeafId, NodeId, Role};
-use crate::code::{Cleanup, Code, Effect, Instruction, Interface, Route, StateMap, Text};
+use crate::code::{
+    Cleanup, Code, Effect, Instruction, Interface, KnownValues, Route, StateMap, Text,
+};
 use crate::error::Error;
 use crate::hash::Hash;
 use crate::limits::OverLimit;
@@ -85,11 +87,12 @@ impl Bytecode {
 }
 
 /// `numbers` holds what the host calls each leaf. Halting passes over those that are
-/// [`UNBOUND`](crate::code::UNBOUND), and code that has any must never be ticked.
+/// [`UNBOUND`](crate::code::UNBOUND), and code that calls any must never be ticked.
 pub(crate) fn link(
     bytecode: &Bytecode,
     root: NodeId,
     numbers: &[u32],
+    known: &KnownValues,
     options: &LinkOptions<'_>,
 ) -> Result<Code, OverLimit> {
     let module = bytecode.module();
@@ -100,6 +103,7 @@ pub(crate) fn link(
         bytecode,
         root,
         numbers,
+        known,
         facts: &facts,
         layout: &layout,
         gates: &gates,

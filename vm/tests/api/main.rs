@@ -5,6 +5,7 @@ mod binding;
 mod crowds;
 mod layers;
 mod linking;
+mod older_hosts;
 mod reload;
 mod requests;
 mod seeds;
