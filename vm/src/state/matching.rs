@@ -1,7 +1,7 @@
-//! Says which node of an edited program stands for each node of the old one.
+//! Pairs the nodes of two programs by their place in the tree, for the sake of running nodes.
 //!
 //! It works from the root down. The children of two nodes that match are paired by ever weaker
-//! likeness: the same in every detail, the same but for constants, then the most alike of one
+//! likeness: the same in every detail, the same but for numbers, then the most alike of one
 //! sort. What is left is looked for a few levels further down on either side, in case it has been
 //! wrapped or unwrapped. So a node's match always lies within the matches of its ancestors.
 
@@ -9,23 +9,22 @@ use alloc::collections::BTreeSet;
 use alloc::vec;
 use alloc::vec::Vec;
 
-use super::fingerprint::{Fingerprint, fingerprints};
+use super::fingerprint::{Fingerprint, Fingerprints};
 use crate::bytecode::{Module, NodeId, NodeOp};
 use crate::link::{Code, PerNode};
 
 /// How far to look down the old side and the new, in the order tried.
 const DEPTHS: [(u32, u32); 10] =
     [(0, 0), (0, 1), (1, 0), (0, 2), (2, 0), (1, 1), (0, 3), (3, 0), (1, 2), (2, 1)];
-/// Weighing every pair takes time in their number. Past this many, they are paired in order.
+/// Comparing every old node with every new one is quadratic, so it is skipped past this many pairs.
 const MOST_PAIRS: usize = 4096;
 
 pub(super) type Matches = PerNode<Option<NodeId>>;
 
-pub(super) fn match_nodes(old: &Code, new: &Code) -> Matches {
-    let side = |code: &Code| (fingerprints(code), PerNode::new(code.module(), code.root));
-    let ((old_prints, forward), (new_prints, backward)) = (side(old), side(new));
+pub(super) fn match_nodes([old, new]: [&Code; 2], prints: &[Fingerprints; 2]) -> Matches {
+    let [forward, backward] = [old, new].map(|code| Matches::new(code.module(), code.root));
     let mut matcher =
-        Matcher { old: old_prints, new: new_prints, forward, backward, queue: Vec::new() };
+        Matcher { old: &prints[0], new: &prints[1], forward, backward, queue: Vec::new() };
     matcher.pair(old.root, new.root);
 
     while let Some((old_parent, new_parent)) = matcher.queue.pop() {
@@ -41,8 +40,8 @@ pub(super) fn match_nodes(old: &Code, new: &Code) -> Matches {
     matcher.forward
 }
 
-/// The nodes with no match that lie `depth` such nodes below the children of `parent`. A call of a
-/// tree is not looked into: its nodes belong to that call.
+/// The unmatched children of `parent` for a `depth` of 0, their unmatched children for 1, and so
+/// on. A call of a tree is not looked into: its nodes belong to that call.
 fn unmatched(module: &Module, matches: &Matches, parent: NodeId, depth: u32) -> Vec<NodeId> {
     let mut nodes = vec![parent];
     for level in 0..=depth {
@@ -56,16 +55,16 @@ fn unmatched(module: &Module, matches: &Matches, parent: NodeId, depth: u32) -> 
     nodes
 }
 
-struct Matcher {
-    old: PerNode<Fingerprint>,
-    new: PerNode<Fingerprint>,
+struct Matcher<'a> {
+    old: &'a Fingerprints,
+    new: &'a Fingerprints,
     forward: Matches,
     backward: Matches,
     /// Pairs whose children are yet to be matched.
     queue: Vec<(NodeId, NodeId)>,
 }
 
-impl Matcher {
+impl Matcher<'_> {
     fn pair(&mut self, old: NodeId, new: NodeId) {
         (self.forward[old], self.backward[new]) = (Some(new), Some(old));
         self.queue.push((old, new));

@@ -6,9 +6,23 @@
 //! ```text
 //! bytes ─describe▸ records ─(translate, for an edited program)▸ records ─rebuild▸ bytes
 //! ```
+//!
+//! A reload has three stages:
+//!
+//! | Stage | Modules |
+//! | --- | --- |
+//! | Compare the two programs, once | [`patch`], from [`fingerprint`], [`matching`] and [`heirs`] |
+//! | Decide which of an agent's running nodes go on | [`transplant`], checked by [`pairing`] |
+//! | Halt the rest, and make the new bytes | [`migration`], with [`translate`], [`values`] and [`lasting`] |
 
 mod fingerprint;
+mod heirs;
+mod kinds;
+mod lasting;
 mod matching;
+mod migration;
+mod pairing;
+mod patch;
 mod rebuild;
 mod records;
 mod reload;
@@ -16,7 +30,9 @@ mod report;
 mod restore;
 mod rollback;
 mod save;
+mod translate;
 mod transplant;
+mod values;
 
 pub use reload::Reload;
 pub use report::{Report, Run};

@@ -1,29 +1,19 @@
-//! Moves live agents to an edited program.
+//! The entry points for moving live agents to an edited program.
 
 use alloc::boxed::Box;
-use alloc::collections::BTreeMap;
-use alloc::vec::Vec;
 use core::{fmt, mem, slice};
 
-use super::matching::{Matches, match_nodes};
-use super::rebuild::Stack;
-use super::records::Record;
-use super::report::{Report, Run, note};
-use super::transplant::{Transplant, translate};
+use super::migration::{Population, prepare_all};
+use super::patch::Patch;
+use super::report::Report;
 use crate::agent::storage::sealed::ViewMut;
-use crate::agent::{Agent, Exclusive, Guest, Owned, slot_path};
-use crate::block::{Block, CLOCK};
-use crate::bytecode::{EventId, NodeId, NodeOp, Role, VariableId};
+use crate::agent::{Agent, Exclusive, Owned};
 use crate::crowd::Crowd;
-use crate::hash::Hash;
-use crate::host::{Dispatch, RunId};
+use crate::host::Dispatch;
 use crate::link::Code;
-use crate::observe::Cause;
 use crate::program::Program;
-use crate::run::Machine;
-use crate::run::running::{Running, Stage, Visit};
 
-/// How the nodes and variables of one program answer to those of an edited one. It is worked out
+/// Which nodes and variables of an edited program match those of the old one. It is worked out
 /// once, and then moves any number of agents.
 ///
 /// ```
@@ -43,100 +33,29 @@ use crate::run::running::{Running, Stage, Visit};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Reload<B> {
-    from: Program<B>,
-    to: Program<B>,
-    nodes: Matches,
-    variables: Vec<Option<VariableId>>,
-    events: Vec<Option<EventId>>,
+    pub(super) from: Program<B>,
+    pub(super) to: Program<B>,
+    pub(super) patch: Patch,
 }
 
 impl<B> Reload<B> {
     /// Matches the two programs.
     pub fn new(from: &Program<B>, to: &Program<B>) -> Self {
-        let (old, new) = (from.code().module(), to.code().module());
-        let variables: BTreeMap<_, _> =
-            new.blackboard().map(|(id, variable, _)| (&variable.name, id)).collect();
-        let events: BTreeMap<_, _> = new.events.iter().zip((0..).map(EventId)).collect();
-        Self {
-            from: from.clone(),
-            to: to.clone(),
-            nodes: match_nodes(from.code(), to.code()),
-            variables: old
-                .blackboard()
-                .map(|(_, variable, _)| variables.get(&variable.name).copied())
-                .collect(),
-            events: old.events.iter().map(|name| events.get(name).copied()).collect(),
-        }
+        Self { from: from.clone(), to: to.clone(), patch: Patch::new([from.code(), to.code()]) }
     }
 
-    /// The bytes of an agent in the new program, once the halts are done.
-    fn new_state(
-        &self,
-        state: &[u8],
-        transplant: &Transplant<'_>,
-        key: u64,
-        report: &mut Report,
-    ) -> Box<[u8]> {
-        let (old, new) = (self.from.code(), self.to.code());
-        let mut records = Vec::new();
-        old.describe(state, state.time(CLOCK), &mut |record| {
-            records.extend(self.translate(record, transplant, report))
-        });
-        for (&node, &stage) in &transplant.stack {
-            records.push(Record::Running(node, stage));
-            let values = transplant
-                .fields(transplant.origins.get(&node).copied(), node)
-                .filter(|_| stage != Stage::Pending);
-            records.extend(
-                (0..)
-                    .zip(values.into_iter().flatten())
-                    .map(|(index, value)| Record::Field(node, index, value)),
-            );
-        }
-        // A program that has only now begun to draw numbers has no seed but what tells agents apart.
-        let seed = Hash::EMPTY.number(key).number(state.time(CLOCK) as u64).0;
-        new.rebuild(&records, seed).expect("a transplant is a sound state")
+    /// The one of `reloads` that moves the agents of a program.
+    pub(super) fn find<'a>(reloads: &'a [Self], program: &Program<B>) -> Option<&'a Self> {
+        reloads.iter().find(|reload| reload.from.is(program))
     }
 
-    fn translate(
-        &self,
-        record: Record,
-        transplant: &Transplant<'_>,
-        report: &mut Report,
-    ) -> Option<Record> {
-        let (old, new) = (self.from.code(), self.to.code());
-        let lasting = |node: NodeId| {
-            self.nodes[node].filter(|node| new.layout.lasting.binary_search(node).is_ok())
-        };
-        match record {
-            Record::Clock(_) | Record::Generator(_) => Some(record),
-            Record::Variable(variable, value) => {
-                let was = &old.module()[variable];
-                let carried = self.variables[variable.index()].and_then(|id| {
-                    Some(Record::Variable(
-                        id,
-                        translate(
-                            value,
-                            (old.module(), was.ty),
-                            (new.module(), new.module()[id].ty),
-                        )?,
-                    ))
-                });
-                note(
-                    if carried.is_some() {
-                        &mut report.kept_variables
-                    } else {
-                        &mut report.lost_variables
-                    },
-                    &was.name,
-                );
-                carried
-            }
-            Record::Raised(event) => self.events[event.index()].map(Record::Raised),
-            Record::Cooling(node, until) => Some(Record::Cooling(lasting(node)?, until)),
-            Record::Spent(node, count) => Some(Record::Spent(lasting(node)?, count)),
-            _ => transplant.translate_record(record),
-        }
+    /// The program that the agents of `program` run after `reloads`.
+    pub(super) fn target<'a>(reloads: &'a [Self], program: &'a Program<B>) -> &'a Program<B> {
+        Self::find(reloads, program).map_or(program, |reload| &reload.to)
+    }
+
+    pub(super) fn codes(&self) -> [&Code; 2] {
+        [self.from.code(), self.to.code()]
     }
 }
 
@@ -152,15 +71,35 @@ impl<B> fmt::Debug for Reload<B> {
 impl<B> Agent<B> {
     /// Moves the agent, and any agent attached to it, to the new program if it runs the old one.
     ///
-    /// Variables carry over by name and type. Running nodes that are still there go on with their
-    /// timers and counts; the rest are halted, with their clean-up, as the old program wrote it.
+    /// Variables carry over by name and type, and cooldowns and limits by what they guard. Running
+    /// nodes that are still there go on with their timers and counts; the rest are halted, with
+    /// their clean-up, as the old program wrote it.
+    ///
+    /// If a halt panics, no agent changes its program, and the reload can be tried again.
     pub fn reload<H: ?Sized>(&mut self, reload: &Reload<B>, host: &mut H) -> Report
     where
         B: Dispatch<H>,
     {
-        let mut report = Report::default();
-        report.settle(self, slice::from_ref(reload), host);
+        self.reload_all(slice::from_ref(reload), host)
+    }
+
+    pub(super) fn reload_all<H: ?Sized>(&mut self, reloads: &[Reload<B>], host: &mut H) -> Report
+    where
+        B: Dispatch<H>,
+    {
+        let (migrations, report) = prepare_all(self, reloads, host);
+        migrations.into_iter().for_each(|migration| migration.commit(self));
         report
+    }
+}
+
+impl<B> Population<B> for Agent<B> {
+    fn places(&self) -> usize {
+        1
+    }
+
+    fn agent_at(&mut self, _: usize) -> Option<Exclusive<'_, B>> {
+        Some(self.storage.view_mut())
     }
 }
 
@@ -177,25 +116,17 @@ impl<B> Crowd<B> {
     where
         B: Dispatch<H>,
     {
-        let program = reloads
-            .iter()
-            .find(|reload| reload.from.is(&self.program))
-            .map_or(&self.program, |reload| &reload.to);
-        let (mut moved, mut report) = (Self::new(program), Report::default());
-        for index in 0..self.capacity() {
-            if self.id_at(index).is_none() {
+        let (migrations, report) = prepare_all(self, reloads, host);
+        let mut moved = Self::new(Reload::target(reloads, &self.program));
+        for (index, migration) in migrations.into_iter().enumerate() {
+            let Some(Exclusive { program, state, guests, key, .. }) = self.agent_at(index) else {
                 moved.push_place(Agent::new(&moved.program, 0));
                 continue;
-            }
-            let Exclusive { program, state, guests, key, .. } = self.view_mut(index);
+            };
             let guests = guests.iter_mut().map(Option::take).collect();
-            let mut agent = Agent::over(Owned {
-                program: program.clone(),
-                state: Box::from(&*state),
-                guests,
-                key,
-            });
-            report.settle(&mut agent, reloads, host);
+            let (program, state) = (program.clone(), Box::from(&*state));
+            let mut agent = Agent::over(Owned { program, state, guests, key });
+            migration.commit(&mut agent);
             moved.push_place(agent);
         }
         moved.schedule = mem::take(&mut self.schedule);
@@ -210,142 +141,12 @@ impl<B> Crowd<B> {
     }
 }
 
-/// Where an agent is, before the move and after.
-#[derive(Clone, Copy)]
-struct Position {
-    key: u64,
-    old_path: u32,
-    new_path: u32,
-}
-
-impl Report {
-    /// Applies whichever reloads are for the agent and those attached to it.
-    pub(super) fn settle<B: Dispatch<H>, H: ?Sized>(
-        &mut self,
-        agent: &mut Agent<B>,
-        reloads: &[Reload<B>],
-        host: &mut H,
-    ) {
-        let position = Position { key: agent.key(), old_path: 0, new_path: 0 };
-        self.settle_at(agent, position, reloads, host);
-        let lost = &self.lost_variables;
-        self.kept_variables.retain(|name| lost.binary_search(name).is_err());
+impl<B> Population<B> for Crowd<B> {
+    fn places(&self) -> usize {
+        self.capacity()
     }
 
-    fn settle_at<B: Dispatch<H>, H: ?Sized>(
-        &mut self,
-        agent: &mut Agent<B>,
-        at: Position,
-        reloads: &[Reload<B>],
-        host: &mut H,
-    ) {
-        let old = agent.storage.program.clone();
-        let target_of =
-            |program: &Program<B>| reloads.iter().find(|reload| reload.from.is(program));
-        let reload = target_of(&old);
-        let new = reload.map_or(&old, |reload| &reload.to);
-        let visits: Vec<Visit> = Running::all(old.code(), &agent.storage.state).collect();
-        let before = agent.storage.state.clone();
-        let stack: Stack = visits.iter().map(|visit| (visit.node, visit.stage)).collect();
-        let transplant = reload
-            .map(|reload| Transplant::new(old.code(), new.code(), &reload.nodes, &before, &stack));
-
-        for visit in visits {
-            let kept = transplant
-                .as_ref()
-                .map_or(Some(visit.node), |transplant| transplant.kept(visit.node));
-            self.list(old.code(), visit, kept, at);
-            if kept.is_none() {
-                if let Some(slot) = slot_of(old.code(), visit) {
-                    self.list_halted(
-                        &agent.storage.guests[slot],
-                        at.key,
-                        slot_path(at.old_path, slot),
-                    );
-                }
-                at_rest(agent, at, host, |machine| machine.clean_up(visit, Cause::Reloaded, None));
-            }
-        }
-
-        let mut guests: Box<[Option<Guest<B>>]> = new.code().slots.iter().map(|_| None).collect();
-        for (slot, &leaf) in old.code().slots.iter().enumerate() {
-            let Some(guest) = &agent.storage.guests[slot] else { continue };
-            let name = &old.code().module()[leaf].name;
-            let program =
-                target_of(guest.agent.program()).map_or(guest.agent.program(), |reload| &reload.to);
-            let seat = new.code().find_slot(name).and_then(|seat| {
-                Ok((seat, new.code().fit(new.code().slots[seat], program.code())?))
-            });
-            let old_path = slot_path(at.old_path, slot);
-            let Ok((seat, cells)) = seat else {
-                note(&mut self.emptied_slots, name);
-                self.list_halted(&agent.storage.guests[slot], at.key, old_path);
-                at_rest(agent, at, host, |machine| machine.halt_guest(slot, Cause::Reloaded));
-                continue;
-            };
-            guests[seat] = agent.storage.guests[slot].take().map(|mut guest| {
-                guest.catch_up(before.time(CLOCK), at.key, old_path);
-                self.settle_at(
-                    &mut guest.agent,
-                    Position { old_path, new_path: slot_path(at.new_path, seat), ..at },
-                    reloads,
-                    host,
-                );
-                Guest { cells, ..guest }
-            });
-        }
-
-        agent.storage.guests = guests;
-        if let (Some(reload), Some(transplant)) = (reload, transplant) {
-            // The clean-up may have changed locals that go on.
-            let after = agent.storage.state.clone();
-            agent.storage.state =
-                reload.new_state(&after, &transplant.reading(&after), at.key, self);
-            agent.storage.program = new.clone();
-            self.moved += 1;
-        }
+    fn agent_at(&mut self, index: usize) -> Option<Exclusive<'_, B>> {
+        self.id_at(index).map(|_| self.view_mut(index))
     }
-
-    /// Lists a node if it is a running action.
-    fn list(&mut self, code: &Code, visit: Visit, kept: Option<NodeId>, at: Position) {
-        if let NodeOp::Call(leaf) = code.module()[visit.node].op
-            && code.module()[leaf].role == Role::Action
-            && visit.stage == Stage::Waiting
-        {
-            let previous_id = RunId::new(at.old_path, visit.node);
-            let id = kept.map_or(previous_id, |node| RunId::new(at.new_path, node));
-            let run =
-                Run { key: at.key, action: code.module()[leaf].name.clone(), previous_id, id };
-            if kept.is_some() { self.running.push(run) } else { self.halted.push(run) }
-        }
-    }
-
-    /// Lists all that an attached agent is running, which is about to be halted.
-    fn list_halted<B>(&mut self, guest: &Option<Guest<B>>, key: u64, path: u32) {
-        let Some(Guest { agent, .. }) = guest else { return };
-        let (code, at) = (agent.program().code(), Position { key, old_path: path, new_path: path });
-        Running::all(code, &agent.storage.state).for_each(|visit| self.list(code, visit, None, at));
-        agent
-            .storage
-            .guests
-            .iter()
-            .enumerate()
-            .for_each(|(slot, guest)| self.list_halted(guest, key, slot_path(path, slot)));
-    }
-}
-
-fn slot_of(code: &Code, visit: Visit) -> Option<usize> {
-    let is_called =
-        |&leaf| visit.stage == Stage::Waiting && code.module()[visit.node].op == NodeOp::Call(leaf);
-    code.slots.iter().position(is_called)
-}
-
-fn at_rest<B: Dispatch<H>, H: ?Sized>(
-    agent: &mut Agent<B>,
-    at: Position,
-    host: &mut H,
-    work: impl FnOnce(&mut Machine<'_, B, H>),
-) {
-    let agent = Exclusive { key: at.key, path: at.old_path, ..agent.storage.view_mut() };
-    Machine::at_rest(agent, host, work);
 }

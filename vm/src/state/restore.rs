@@ -78,8 +78,7 @@ impl<'a, B: Binding + Clone> Restore<'a, B> {
         };
         let mut agent = reader.agent(None, 0)?;
         let reloads = reader.finish()?;
-        let mut report = Report::default();
-        report.settle(&mut agent, &reloads, host);
+        let report = agent.reload_all(&reloads, host);
         Ok((agent, report))
     }
 

@@ -1,53 +1,66 @@
 //! Works out the stack that an agent has in an edited program.
 //!
-//! A running node goes on if it has a match that can hold its state, and everything above that
-//! match is either running too or needs nothing done to enter it. Where a node that goes on loses
-//! its running child, the child's successor is left pending, or the node itself is.
+//! A running node goes on if it has a match that can hold its state, and every ancestor of that
+//! match is either running too or needs nothing done to enter it. Where a node goes on but its
+//! running child does not, another child is left *pending*, for the next tick to enter.
 
-use alloc::collections::BTreeMap;
+use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::vec::Vec;
 
-use super::matching::Matches;
+use super::kinds::{needs_no_entry, spends_on_entry};
+use super::patch::Patch;
 use super::rebuild::{Stack, is_undecided};
-use super::records::Record;
-use crate::block::Block;
-use crate::bytecode::{Kind, Module, NodeId, NodeOp, Type};
-use crate::link::{Code, Field, Pc, Purpose};
-use crate::run::cross;
+use crate::bytecode::{NodeId, NodeOp};
+use crate::link::{Code, Pc};
 use crate::run::running::Stage;
-use crate::value::Raw;
 
 pub(super) struct Transplant<'a> {
-    old: &'a Code,
-    new: &'a Code,
-    matches: &'a Matches,
+    pub old: &'a Code,
+    pub new: &'a Code,
+    pub patch: &'a Patch,
     /// The old agent's bytes.
-    state: &'a [u8],
+    pub state: &'a [u8],
+    pub old_stack: &'a Stack,
     pub stack: Stack,
     /// For each node of the new stack that was running before, the old node.
     pub origins: BTreeMap<NodeId, NodeId>,
+    /// The children of new parallels that have ended, and whether they succeeded.
+    pub finished: BTreeMap<NodeId, bool>,
     /// For each node of the new stack whose running child could not go on, where to go on instead.
     successors: BTreeMap<NodeId, Option<NodeId>>,
 }
 
 impl<'a> Transplant<'a> {
+    /// `ended` are nodes of the old stack that must not go on, whatever their matches.
     pub fn new(
-        old: &'a Code,
-        new: &'a Code,
-        matches: &'a Matches,
-        state: &'a [u8],
-        old_stack: &Stack,
+        [old, new]: [&'a Code; 2],
+        patch: &'a Patch,
+        (state, old_stack): (&'a [u8], &'a Stack),
+        ended: &BTreeSet<NodeId>,
     ) -> Self {
-        let (stack, origins, successors) = (Stack::new(), BTreeMap::new(), BTreeMap::new());
-        let mut transplant = Self { old, new, matches, state, stack, origins, successors };
-        // Nothing before this node goes on, as something above it did not.
+        let mut transplant = Self {
+            old,
+            new,
+            patch,
+            state,
+            old_stack,
+            stack: Stack::new(),
+            origins: BTreeMap::new(),
+            finished: BTreeMap::new(),
+            successors: BTreeMap::new(),
+        };
+        // The end of the latest subtree that was dropped whole.
         let mut dropped_until = NodeId(0);
         for (&node, &stage) in old_stack {
-            if node >= dropped_until && !transplant.carry(node, stage) {
+            if node >= dropped_until && !transplant.carry(node, stage, ended.contains(&node)) {
                 dropped_until = old.module()[node].end;
             }
         }
-        transplant.mend();
+        transplant.fill_gaps();
+        for sequence in transplant.unpaired_sequences() {
+            transplant.restart(sequence);
+        }
+        transplant.fill_gaps();
         transplant
     }
 
@@ -58,18 +71,29 @@ impl<'a> Transplant<'a> {
 
     /// The new node that goes on for an old one.
     pub fn kept(&self, old: NodeId) -> Option<NodeId> {
-        self.matches[old].filter(|new| self.origins.get(new) == Some(&old))
+        self.patch.nodes[old].filter(|new| self.origins.get(new) == Some(&old))
     }
 
-    /// Says whether the nodes below this one may still go on.
-    fn carry(&mut self, old: NodeId, stage: Stage) -> bool {
-        if let Some(new) = self.matches[old]
+    /// The nodes of the old stack that do not go on, and below which nothing does.
+    pub fn ended(&self) -> BTreeSet<NodeId> {
+        let kept: BTreeSet<NodeId> = self.origins.values().copied().collect();
+        let has_ended =
+            |&node: &NodeId| kept.range(node..self.old.module()[node].end).next().is_none();
+        self.old_stack.keys().copied().filter(has_ended).collect()
+    }
+
+    /// Puts an old node's match on the new stack if it can go on, and otherwise notes what is to be
+    /// entered instead. Says whether the nodes below the old one may still go on.
+    fn carry(&mut self, old: NodeId, stage: Stage, has_ended: bool) -> bool {
+        if let Some(new) = self.patch.nodes[old]
             && stage != Stage::Pending
+            && !has_ended
             && self.can_continue(old, new, stage)
             && self.connect(new)
         {
             self.stack.insert(new, stage);
             self.origins.insert(new, old);
+            self.finished.extend(self.results(old, new).collect::<Vec<_>>());
             return true;
         }
         let mut path = core::iter::successors(Some(old), |&node| {
@@ -77,12 +101,12 @@ impl<'a> Transplant<'a> {
         });
         if let Some((child, parent)) =
             path.find_map(|child| Some((child, self.kept(self.old.parent(child))?)))
+            && !self.successors.contains_key(&parent)
         {
-            let successor = self.successor(old, child, parent);
-            self.successors.entry(parent).or_insert(successor);
+            self.successors.insert(parent, self.successor(old, child, parent));
         }
         // What a `finally` guards must not run on after its clean-up.
-        self.matches[old].is_none() && !matches!(self.old.module()[old].op, NodeOp::Finally(_))
+        self.patch.nodes[old].is_none() && !matches!(self.old.module()[old].op, NodeOp::Finally(_))
     }
 
     /// The child of `parent` that takes the place of `lost`, which is at or below the old `child`.
@@ -95,12 +119,15 @@ impl<'a> Transplant<'a> {
             return Some(parent.body());
         }
         let earlier = old.children(self.old.parent(child)).take_while(|&sibling| sibling != child);
-        let after_earlier =
-            || match earlier.filter_map(|sibling| self.matches[sibling]).max().and_then(holding) {
-                Some(previous) => Some(new[previous].end).filter(|&next| next < new[parent].end),
-                None => Some(parent.body()),
-            };
-        self.matches[lost].and_then(holding).or_else(after_earlier)
+        let after_earlier = || match earlier
+            .filter_map(|sibling| self.patch.nodes[sibling])
+            .max()
+            .and_then(holding)
+        {
+            Some(previous) => Some(new[previous].end).filter(|&next| next < new[parent].end),
+            None => Some(parent.body()),
+        };
+        self.patch.nodes[lost].and_then(holding).or_else(after_earlier)
     }
 
     fn can_continue(&self, old: NodeId, new: NodeId, stage: Stage) -> bool {
@@ -121,10 +148,15 @@ impl<'a> Transplant<'a> {
             }
             _ => true,
         };
-        can_be && is_open && self.fields(Some(old), new).is_some()
+        // A running `limit` has counted its body. A body that does not inherit that count must
+        // not run below it.
+        let is_paid_for =
+            !spends_on_entry(self.new.module()[new].op) || self.patch.heirs.get(&old) == Some(&new);
+        can_be && is_open && is_paid_for && self.fields(Some(old), new).is_some()
     }
 
-    /// Puts the nodes between `node` and the stack on it, if that needs nothing done.
+    /// Makes room for `node` on the new stack, by adding those of its ancestors that are missing.
+    /// Fails if one of them has to be entered, or if another child is running in its place.
     fn connect(&mut self, node: NodeId) -> bool {
         let (code, module) = (self.new, self.new.module());
         let mut bridge = Vec::new();
@@ -132,7 +164,9 @@ impl<'a> Transplant<'a> {
         while child != code.root {
             let parent = code.parent(child);
             match self.stack.get(&parent) {
-                Some(Stage::Inside) if code.is_parallel(parent) && !self.has_finished(child) => {
+                Some(Stage::Inside)
+                    if code.is_parallel(parent) && !self.finished.contains_key(&child) =>
+                {
                     break;
                 }
                 Some(Stage::Inside) if !code.is_parallel(parent) && !self.has_child(parent) => {
@@ -155,13 +189,6 @@ impl<'a> Transplant<'a> {
         self.stack.range(node.body()..self.new.module()[node].end).next().is_some()
     }
 
-    fn has_finished(&self, child: NodeId) -> bool {
-        let parent = self.new.parent(child);
-        self.origins
-            .get(&parent)
-            .is_some_and(|&old| self.results(old, parent).any(|(finished, _)| finished == child))
-    }
-
     /// The children of the new parallel that have ended, and whether they succeeded.
     fn results(&self, old: NodeId, new: NodeId) -> impl Iterator<Item = (NodeId, bool)> {
         let children = self
@@ -171,14 +198,27 @@ impl<'a> Transplant<'a> {
             .filter(move |_| matches!(self.old.module()[old].op, NodeOp::Parallel(_)));
         children.filter_map(move |child| {
             let result = self.old.resume_point(self.state, child);
-            let child = self.matches[child]
+            let child = self
+                .patch
+                .same_branch(child)
                 .filter(|&child| result.is_exit() && self.new.parent(child) == new)?;
             Some((child, result == Pc::SUCCESS))
         })
     }
 
-    /// Deals with the nodes that are left with nothing below them, innermost first.
-    fn mend(&mut self) {
+    /// Takes a node and all below it off the new stack, so that the next tick enters it afresh.
+    fn restart(&mut self, node: NodeId) {
+        let below = self.stack.range(node..self.new.module()[node].end);
+        for node in below.map(|(&node, _)| node).collect::<Vec<_>>() {
+            self.stack.remove(&node);
+            self.origins.remove(&node);
+        }
+        self.successors.insert(self.new.parent(node), Some(node));
+    }
+
+    /// Gives a pending child to each node that has lost its running one, or else restarts the node.
+    /// Inner nodes come first, since restarting one leaves its parent without a child.
+    fn fill_gaps(&mut self) {
         let inside = self.stack.iter().filter(|(_, stage)| **stage == Stage::Inside);
         for node in inside.map(|(&node, _)| node).rev().collect::<Vec<_>>() {
             if self.new.is_parallel(node) || self.has_child(node) {
@@ -192,110 +232,8 @@ impl<'a> Transplant<'a> {
                 .filter(|_| self.new.holds_pending(node))
             {
                 Some(child) => _ = self.stack.insert(child, Stage::Pending),
-                None => {
-                    self.stack.remove(&node);
-                    self.origins.remove(&node);
-                    self.successors.insert(self.new.parent(node), Some(node));
-                }
+                None => self.restart(node),
             }
         }
     }
-
-    /// The values of a new node's kept fields, from the old node's or from constants, if all are to be had.
-    pub fn fields(&self, old: Option<NodeId>, new: NodeId) -> Option<Vec<Raw>> {
-        let (from, to) = (self.old.module(), self.new.module());
-        let before = old.into_iter().flat_map(|old| self.old.kept_fields(old));
-        let before: BTreeMap<_, &Field> =
-            before.map(|field| (identity(from, field), field)).collect();
-        let values = self.new.kept_fields(new).enumerate().map(|(index, field)| {
-            let carried = before.get(&identity(to, field)).and_then(|was| {
-                translate(self.state.load(was.place), (from, was.ty), (to, field.ty))
-            });
-            let constant = || match field.purpose {
-                Purpose::Local(_) => to.constant(to.operands_of(new)[2 * index + 1]),
-                Purpose::Length => from.constant(*from.operands_of(old?).first()?),
-                Purpose::Rounds => {
-                    to.constant(to.operands_of(new)[0]).filter(|count| count.get::<i32>() > 0)
-                }
-                _ => None,
-            };
-            carried.or_else(constant).filter(|&value| to.admits(field.ty, value))
-        });
-        values.collect()
-    }
-
-    /// An old record about a node's children or gates, as it is in the new program.
-    pub fn translate_record(&self, record: Record) -> Option<Record> {
-        let child = |old: NodeId| {
-            let new = self.matches[old]?;
-            (self.kept(self.old.parent(old)) == Some(self.new.parent(new))
-                && !self.stack.contains_key(&new))
-            .then_some(new)
-        };
-        Some(match record {
-            Record::Finished(old, succeeded) => Record::Finished(child(old)?, succeeded),
-            Record::Untried(old, key) => Record::Untried(child(old)?, key),
-            Record::Excluded(old) => Record::Excluded(child(old)?),
-            Record::Noted(selector, gate) => {
-                let (selector, gate) = (self.kept(selector)?, self.matches[gate]?);
-                let running = *self.stack.range(selector.body()..).next()?.0;
-                self.new
-                    .note_bit(selector, gate)
-                    .filter(|_| gate < running && self.new.facts[running].is_watched)?;
-                Record::Noted(selector, gate)
-            }
-            _ => return None,
-        })
-    }
-}
-
-/// Whether a node can be found running above one that goes on, without ever having been entered.
-fn needs_no_entry(op: NodeOp) -> bool {
-    use NodeOp::*;
-    op.is_fork()
-        || matches!(
-            op,
-            Sequence
-                | Selector
-                | Tree(_)
-                | Scope
-                | When(_)
-                | Invert
-                | ForceSuccess
-                | ForceFailure
-                | Repeat
-                | Retry
-                | Weight
-        )
-}
-
-/// What a field is, in terms that hold across programs.
-fn identity<'a>(module: &'a Module, field: &Field) -> (Option<Purpose>, &'a str) {
-    match field.purpose {
-        Purpose::Local(variable) => (None, &module[variable].name),
-        purpose => (Some(purpose), ""),
-    }
-}
-
-/// A value of one program in a variable of another, if that has the same type and can hold it.
-pub(super) fn translate(
-    value: Raw,
-    (from, was): (&Module, Type),
-    (to, is): (&Module, Type),
-) -> Option<Raw> {
-    let translated = match (was.kind, is.kind) {
-        (Kind::Enum(old), Kind::Enum(new)) if from[old].name == to[new].name => match value
-            .is_none()
-        {
-            true => value,
-            false => Raw::from_bits(
-                to[new].values.iter().position(|name| *name == from[old].values[value.index()])?
-                    as u64,
-            ),
-        },
-        (Kind::Enum(_), _) => return None,
-        (old, new) if old == new => cross(value, old, from, to),
-        _ => return None,
-    };
-    (was.optional == is.optional && translated.is_none() == value.is_none()).then_some(translated)
 }

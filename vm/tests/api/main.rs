@@ -4,6 +4,7 @@ mod agents;
 mod binding;
 mod crowds;
 mod linking;
+mod patches;
 mod reload;
 mod requests;
 mod semantics;

@@ -11,6 +11,7 @@ mod generate;
 mod leaves;
 mod machine;
 mod model;
+mod pairs;
 mod state;
 mod values;
 mod walker;
@@ -26,11 +27,16 @@ use world::World;
 
 const FRAMES: usize = 40;
 
-/// Each test starts from its own seed, so together they see more programs.
-fn cases(first: u64, count: u64) -> impl Iterator<Item = Case> {
+/// How many cases to try, where `count` is the default.
+fn scaled(count: u64) -> u64 {
     let factor = std::env::var("BT_CASES")
         .map_or(1.0, |factor| factor.parse::<f64>().expect("BT_CASES is a number"));
-    (0..(count as f64 * factor) as u64).map(move |index| Case::new((first << 32) + index, FRAMES))
+    (count as f64 * factor) as u64
+}
+
+/// Each test starts from its own seed, so together they see more programs.
+fn cases(first: u64, count: u64) -> impl Iterator<Item = Case> {
+    (0..scaled(count)).map(move |index| Case::new((first << 32) + index, FRAMES))
 }
 
 #[test]

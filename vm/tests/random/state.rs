@@ -62,6 +62,7 @@ fn reloading_an_unchanged_program_on_every_tick_changes_nothing() {
                     (&report.halted, &report.lost_variables, &report.emptied_slots),
                     (&vec![], &vec![], &vec![])
                 );
+                assert_eq!(report.lost_state, []);
                 reloaded.hosts.take_in(&report);
             }
             reloaded.guest = guest.clone();
@@ -99,6 +100,7 @@ fn under_random_edits_every_start_has_one_end() {
                     (&same_report.running, &same_report.halted),
                     (&report.running, &report.halted)
                 );
+                assert_eq!(same_report.lost_state, report.lost_state);
                 assert_eq!(restored.agent.checksum(), reloaded.agent.checksum(), "frame {index}");
                 (kept, halted) = (kept + report.running.len(), halted + report.halted.len());
             }

@@ -94,6 +94,7 @@ fn summary(report: &Report) -> String {
         ("halted", actions(&report.halted)),
         ("variables kept", report.kept_variables.clone()),
         ("variables lost", report.lost_variables.clone()),
+        ("state lost", report.lost_state.clone()),
         ("slots emptied", report.emptied_slots.clone()),
     ];
     let lines = lists.into_iter().filter(|(_, names)| !names.is_empty());

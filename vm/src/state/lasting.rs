@@ -1,0 +1,103 @@
+//! Hands an agent's lasting state to the [heirs](super::heirs), and reports what has none.
+
+use alloc::format;
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+
+use super::fingerprint::Fingerprints;
+use super::kinds::{Lasting, lasting};
+use super::patch::working_leaves;
+use super::rebuild::Stack;
+use super::report::{Report, note};
+use super::transplant::Transplant;
+use crate::block::{Block, CLOCK, Offset};
+use crate::bytecode::{ExprId, Home, Kind, Module, NodeId, NodeOp, VariableId};
+use crate::link::Code;
+use crate::run::running::Stage;
+
+impl Transplant<'_> {
+    /// Writes the lasting state into the new agent's bytes, which have their variables already.
+    pub(super) fn carry_lasting(&self, new_state: &mut [u8], report: &mut Report) {
+        for &old in &self.patch.holders {
+            let Some((kind, from)) = place(self.old, self.old_stack, old) else { continue };
+            let matters = match kind {
+                Lasting::Count => self.state.word(from) != 0,
+                Lasting::Timer => self.state.time(from) > self.state.time(CLOCK),
+            };
+            if !matters {
+                continue;
+            }
+            match self.patch.heirs.get(&old).and_then(|&new| place(self.new, &self.stack, new)) {
+                Some((Lasting::Count, to)) => new_state.set_word(to, self.state.word(from)),
+                // Several cooldowns may now share one timer. None of them may be cool early.
+                Some((Lasting::Timer, to)) => {
+                    new_state.set_time(to, new_state.time(to).max(self.state.time(from)))
+                }
+                None if self.is_left_to_a_variable(old) => {}
+                None => {
+                    let text = describe(self.old, &self.patch.prints[0], old);
+                    note(&mut report.lost_state, &text.into());
+                }
+            }
+        }
+    }
+
+    /// Whether an old node's state needs no heir: it is in a blackboard variable that is carried
+    /// over, or in a local, which was never going to outlast its block.
+    fn is_left_to_a_variable(&self, old: NodeId) -> bool {
+        let (from, to) = (self.old.module(), self.new.module());
+        variable(from, old).is_some_and(|variable| match from[variable].home {
+            Home::Blackboard(_) => self.patch.variables[variable.index()]
+                .is_some_and(|new| to[new].ty == from[variable].ty),
+            Home::Scope(_) => true,
+        })
+    }
+}
+
+/// The variable in which a node keeps its lasting state, if it has no place of its own.
+fn variable(module: &Module, node: NodeId) -> Option<VariableId> {
+    match (module[node].op, module.operands_of(node)) {
+        (NodeOp::Cooldown(..), &[_, timer]) => module.variable(timer),
+        _ => None,
+    }
+}
+
+/// Where a node's lasting state is. A local has a place only while its block is running.
+fn place(code: &Code, stack: &Stack, node: NodeId) -> Option<(Lasting, Offset)> {
+    let module = code.module();
+    let exists = match variable(module, node).map(|variable| module[variable].home) {
+        Some(Home::Scope(scope)) => stack.get(&scope) == Some(&Stage::Inside),
+        Some(Home::Blackboard(_)) | None => true,
+    };
+    exists.then_some((lasting(module[node].op)?, code.layout.frames[node].lasting))
+}
+
+/// Such as `limit(1) { gift() ... } in greet`. A save has no source text to quote.
+fn describe(code: &Code, prints: &Fingerprints, node: NodeId) -> String {
+    let module = code.module();
+    let mut leaves = working_leaves(code, prints, node);
+    let first = leaves.next().map(|leaf| head(module, leaf)).unwrap_or_default();
+    let more = if leaves.next().is_some() { " ..." } else { "" };
+    let mut tree = node;
+    while tree != code.root && !matches!(module[tree].op, NodeOp::Tree(_)) {
+        tree = code.parent(tree);
+    }
+    format!("{} {{ {first}{more} }} in {}", head(module, node), module.node_name(tree))
+}
+
+/// A node without its block. Operands other than constants and variables are left out.
+fn head(module: &Module, node: NodeId) -> String {
+    let operand = |&expr: &ExprId| match (module.constant(expr), module.variable(expr)) {
+        (Some(text), _) if module[expr].kind == Kind::String && !text.is_none() => {
+            format!("{:?}", module.string(text))
+        }
+        (Some(value), _) => module.value(module[expr].kind, value).to_string(),
+        (_, Some(variable)) => module[variable].name.to_string(),
+        _ => "...".into(),
+    };
+    let operands: Vec<String> = module.operands_of(node).iter().map(operand).collect();
+    match module[node].op {
+        NodeOp::Assign => operands.join(" = "),
+        _ => format!("{}({})", module.node_name(node), operands.join(", ")),
+    }
+}

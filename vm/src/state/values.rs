@@ -1,0 +1,68 @@
+//! Carries values to an edited program: those of variables, and those in running nodes' frames.
+
+use alloc::collections::BTreeMap;
+use alloc::vec::Vec;
+
+use super::transplant::Transplant;
+use crate::block::Block;
+use crate::bytecode::{Kind, Module, NodeId, Type};
+use crate::link::{Field, Purpose};
+use crate::run::cross;
+use crate::value::Raw;
+
+impl Transplant<'_> {
+    /// The values of a new node's kept fields, each from the old node or from a constant. A node
+    /// for which one is missing has to be entered afresh.
+    pub(super) fn fields(&self, old: Option<NodeId>, new: NodeId) -> Option<Vec<Raw>> {
+        let (from, to) = (self.old.module(), self.new.module());
+        let before = old.into_iter().flat_map(|old| self.old.kept_fields(old));
+        let before: BTreeMap<_, &Field> =
+            before.map(|field| (identity(from, field), field)).collect();
+        let values = self.new.kept_fields(new).enumerate().map(|(index, field)| {
+            let carried = before.get(&identity(to, field)).and_then(|was| {
+                convert(self.state.load(was.place), (from, was.ty), (to, field.ty))
+            });
+            let constant = || match field.purpose {
+                Purpose::Local(_) => to.constant(to.operands_of(new)[2 * index + 1]),
+                Purpose::Length => from.constant(*from.operands_of(old?).first()?),
+                Purpose::Rounds => {
+                    to.constant(to.operands_of(new)[0]).filter(|count| count.get::<i32>() > 0)
+                }
+                _ => None,
+            };
+            carried.or_else(constant).filter(|&value| to.admits(field.ty, value))
+        });
+        values.collect()
+    }
+}
+
+/// What a field is, in terms that hold across programs.
+fn identity<'a>(module: &'a Module, field: &Field) -> (Option<Purpose>, &'a str) {
+    match field.purpose {
+        Purpose::Local(variable) => (None, &module[variable].name),
+        purpose => (Some(purpose), ""),
+    }
+}
+
+/// A value of one program in a variable of another, if that has the same type and can hold it.
+pub(super) fn convert(
+    value: Raw,
+    (from, was): (&Module, Type),
+    (to, is): (&Module, Type),
+) -> Option<Raw> {
+    let converted = match (was.kind, is.kind) {
+        (Kind::Enum(old), Kind::Enum(new)) if from[old].name == to[new].name => match value
+            .is_none()
+        {
+            true => value,
+            false => Raw::from_bits(
+                to[new].values.iter().position(|name| *name == from[old].values[value.index()])?
+                    as u64,
+            ),
+        },
+        (Kind::Enum(_), _) => return None,
+        (old, new) if old == new => cross(value, old, from, to),
+        _ => return None,
+    };
+    (was.optional == is.optional && converted.is_none() == value.is_none()).then_some(converted)
+}
