@@ -205,6 +205,9 @@ typedef struct bt_report {
     struct bt_names lost_variables;
     // The slots whose agents were halted and dropped.
     struct bt_names emptied_slots;
+    // The used limits and cooling cooldowns whose state was lost, for some agent at least. Each is
+    // a text for people, such as `limit(1) { gift() } in greet`.
+    struct bt_names lost_state;
 } bt_report;
 
 // What a game may change as it restores a save. Either function may be null.

@@ -49,6 +49,9 @@ pub struct bt_report {
     pub lost_variables: bt_names,
     /// The slots whose agents were halted and dropped.
     pub emptied_slots: bt_names,
+    /// The used limits and cooling cooldowns whose state was lost, for some agent at least. Each is
+    /// a text for people, such as `limit(1) { gift() } in greet`.
+    pub lost_state: bt_names,
 }
 
 /// A report, followed by all that it points into.
@@ -56,7 +59,7 @@ pub struct bt_report {
 struct Backed {
     report: bt_report,
     runs: [Vec<bt_run>; 2],
-    names: [Vec<bt_string>; 3],
+    names: [Vec<bt_string>; 4],
     original: Report,
 }
 
@@ -72,17 +75,28 @@ pub fn give(original: Report, out: Option<&mut MaybeUninit<*mut bt_report>>) {
     let name = |name: &Arc<str>| bt_string::from(&**name);
     let runs: [Vec<bt_run>; 2] =
         [&original.running, &original.halted].map(|runs| runs.iter().map(run).collect());
-    let names: [Vec<bt_string>; 3] =
-        [&original.kept_variables, &original.lost_variables, &original.emptied_slots]
-            .map(|names| names.iter().map(name).collect());
+    let names: [Vec<bt_string>; 4] = [
+        &original.kept_variables,
+        &original.lost_variables,
+        &original.emptied_slots,
+        &original.lost_state,
+    ]
+    .map(|names| names.iter().map(name).collect());
 
     let [running, halted] =
         runs.each_ref().map(|runs| bt_runs { items: runs.as_ptr(), count: runs.len() });
-    let [kept_variables, lost_variables, emptied_slots] =
+    let [kept_variables, lost_variables, emptied_slots, lost_state] =
         names.each_ref().map(|names| bt_names { items: names.as_ptr(), count: names.len() });
     let moved = original.moved;
-    let report =
-        bt_report { moved, running, halted, kept_variables, lost_variables, emptied_slots };
+    let report = bt_report {
+        moved,
+        running,
+        halted,
+        kept_variables,
+        lost_variables,
+        emptied_slots,
+        lost_state,
+    };
     out.write(Box::into_raw(Box::new(Backed { report, runs, names, original })).cast());
 }
 

@@ -222,6 +222,28 @@ static void crowds_saves_and_reloads(void) {
     bt_program_free(program);
 }
 
+static void lost_state(void) {
+    bt_program *program = linked("tree main { limit(1) { wait(1s) } }");
+    bt_program *edited = linked("tree main { wait(1s) }");
+    bt_crowd *crowd;
+    bt_agent agent;
+    bt_reload *reload;
+    bt_report *report;
+
+    OK(bt_crowd_new(program, &crowd));
+    OK(bt_crowd_spawn(crowd, 0, &agent));
+    OK(bt_crowd_tick(crowd, &host, 1));
+    OK(bt_reload_new(program, edited, &reload));
+    OK(bt_crowd_reload(crowd, reload, &host, &report));
+    CHECK(report->lost_state.count == 1 && is(report->lost_state.items[0], "limit(1) { wait(1s) } in main"));
+
+    bt_report_free(report);
+    bt_reload_free(reload);
+    OK(bt_crowd_free(crowd));
+    bt_program_free(edited);
+    bt_program_free(program);
+}
+
 static void slots(void) {
     static const char OWNER[] = "slot spare() slot skill() tree main { skill() }";
     bt_program *program = linked(WORKER);
@@ -351,6 +373,7 @@ int main(void) {
     loading();
     one_agent();
     crowds_saves_and_reloads();
+    lost_state();
     slots();
     debugging();
     bad_leaves();

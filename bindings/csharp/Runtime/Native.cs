@@ -29,7 +29,7 @@ namespace Bt
         {
             public UIntPtr Moved;
             public Runs Running, Halted;
-            public Names KeptVariables, LostVariables, EmptiedSlots;
+            public Names KeptVariables, LostVariables, EmptiedSlots, LostState;
         }
 
         public struct Call

@@ -16,6 +16,7 @@ namespace Bt
             KeptVariables = Read(report->KeptVariables);
             LostVariables = Read(report->LostVariables);
             EmptiedSlots = Read(report->EmptiedSlots);
+            LostState = Read(report->LostState);
         }
 
         /// <summary>How many agents moved to another program.</summary>
@@ -30,6 +31,11 @@ namespace Bt
         public IReadOnlyList<string> LostVariables { get; }
         /// <summary>The slots whose agents were halted and dropped.</summary>
         public IReadOnlyList<string> EmptiedSlots { get; }
+        /// <summary>
+        /// The used limits and cooling cooldowns whose state was lost, for some agent at least. Each is a
+        /// text for people, such as <c>limit(1) { gift() } in greet</c>.
+        /// </summary>
+        public IReadOnlyList<string> LostState { get; }
 
         internal static Report Of(object host, Reload reload, Resource used, Maker make)
         {

@@ -134,6 +134,12 @@ static class Tests
         Equal("100000000 halt chase\n100000000 halt chase\n", script.Calls.ToString());
         crowd.Dispose();
         Throws<ObjectDisposedException>(second.Halt);
+
+        Program limited = Edited("rounds()", "limit(1) { wait(1s) }");
+        var once = new Crowd(limited, script);
+        once.Spawn(0);
+        once.Tick(Dt);
+        Equal("limit(1) { wait(1s) } in main", once.Reload(new Reload(limited, SentryTree.Program)).LostState.Single());
     }
 
     class Logger : Script, ILog
