@@ -134,19 +134,25 @@ fn a_recording_has_the_last_ticks_of_the_current_program() {
 }
 
 #[test]
-fn a_recording_of_format_1_opens_and_a_damaged_one_is_refused() {
-    let stored = std::fs::read_to_string("tests/fixtures/v1.btr").unwrap();
-    let (recording, program) = Recording::read(stored.as_bytes()).unwrap();
-    let takeover = &recording.frames[2].events[0];
-    assert_eq!((&*recording.name, program.root().name()), ("guard", "main"));
-    assert_eq!((takeover.node, &takeover.change, &*takeover.values), (2, &Change::Open, "hp = 1"));
+fn a_recording_of_each_format_opens_and_a_damaged_one_is_refused() {
+    std::fs::write("tests/fixtures/v2.btr", record().0.recording("guard", 7).unwrap()).unwrap();
+    for version in [1, 2] {
+        let stored = std::fs::read_to_string(format!("tests/fixtures/v{version}.btr")).unwrap();
+        let (recording, program) = Recording::read(stored.as_bytes()).unwrap();
+        let takeover = &recording.frames[2].events[0];
+        assert_eq!((&*recording.name, program.root().name()), ("guard", "main"));
+        assert_eq!(
+            (takeover.node, &takeover.change, &*takeover.values),
+            (2, &Change::Open, "hp = 1")
+        );
 
-    for (damaged, cause) in [
-        (stored.replace("\"version\":1", "\"version\":3"), "newer bt"),
-        (stored.replace("\"node\":2", "\"node\":99"), "do not fit"),
-        (stored.replace("00627463", "0062746é"), "program is damaged"),
-        (stored[..stored.len() / 2].into(), "not a whole"),
-    ] {
-        assert!(Recording::read(damaged.as_bytes()).unwrap_err().contains(cause), "{cause}");
+        for (damaged, cause) in [
+            (stored.replace(&format!("\"version\":{version}"), "\"version\":3"), "newer bt"),
+            (stored.replace("\"node\":2", "\"node\":99"), "do not fit"),
+            (stored.replace("00627463", "0062746é"), "program is damaged"),
+            (stored[..stored.len() / 2].into(), "not a whole"),
+        ] {
+            assert!(Recording::read(damaged.as_bytes()).unwrap_err().contains(cause), "{cause}");
+        }
     }
 }

@@ -205,7 +205,7 @@ impl<B> Crowd<B> {
 
     fn reschedule(&mut self, id: AgentId, change: impl FnOnce(&mut Member)) -> Result<(), Error> {
         self.get_mut(id)?;
-        let mut member = self.schedule.settled(id.index());
+        let mut member = self.schedule.with_time_owed(id.index());
         change(&mut member);
         self.schedule.put(id.index(), member);
         Ok(())

@@ -136,7 +136,7 @@ impl Schedule {
     }
 
     /// A member with the time that it is owed, apart from any lag, in `since`.
-    pub fn settled(&self, index: usize) -> Member {
+    pub fn with_time_owed(&self, index: usize) -> Member {
         let member = self.members[index];
         let owed = match (member.life, self.due[index]) {
             (Life::Active, Due::IN_TURN) => self.now.saturating_sub(member.since),
@@ -146,7 +146,7 @@ impl Schedule {
         Member::new(member.life, member.generation, member.period, owed)
     }
 
-    /// The reverse of [`settled`](Self::settled), for an agent with no lag.
+    /// The reverse of [`with_time_owed`](Self::with_time_owed), for an agent with no lag.
     pub fn put(&mut self, index: usize, member: Member) {
         let is_plain = member.period == 1 && member.since == 0 && !self.is_all_in_turn;
         (self.due[index], self.members[index]) = match member.life {

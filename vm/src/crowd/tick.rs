@@ -66,7 +66,7 @@ impl<B> Crowd<B> {
     fn reschedule_all(&mut self, now: i64, is_all_in_turn: bool) {
         for index in 0..self.capacity() {
             self.view_mut(index);
-            self.schedule.members[index] = self.schedule.settled(index);
+            self.schedule.members[index] = self.schedule.with_time_owed(index);
         }
         (self.schedule.now, self.schedule.is_all_in_turn) = (now, is_all_in_turn);
         (0..self.capacity())

@@ -33,7 +33,7 @@ impl<B: Dispatch<H>, H: ?Sized> Caller<'_, B, H> {
             instruction.op
         {
             // Its effects do not matter if it runs on. Either the program never sleeps, or the tick has
-            // skipped here, which it would not have if the action were to unsettle the agent.
+            // skipped here, which it would not have if the action could change what a guard reads.
             let (next, has_polled) = match self.act(memory(code, state), callee, false) {
                 Status::Running if *running == Pc::RUNNING => return Outcome::Running,
                 Status::Running => (*running, true),

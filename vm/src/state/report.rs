@@ -3,7 +3,11 @@
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
+use crate::bytecode::{NodeOp, Role};
+use crate::code::Code;
+use crate::code::running::{Running, Stage, Visit};
 use crate::host::RunId;
+use crate::storage::{Attachment, slot_path};
 
 /// What came through a reload or a restore.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -23,6 +27,12 @@ pub struct Report {
     pub lost_variables: Vec<Arc<str>>,
     /// The slots whose agents were halted and dropped, as the slot is gone or no longer fits them.
     pub emptied_slots: Vec<Arc<str>>,
+    /// The nodes whose lasting state was lost, for some agent at least: a limit that had been used,
+    /// or a cooldown that was cooling, with no sure counterpart in the new program.
+    ///
+    /// Each is named as the old program had it, such as `limit(1) { gift() } in greet`. The text is
+    /// for people, and its wording may change.
+    pub lost_state: Vec<Arc<str>>,
 }
 
 /// One run of an action.
@@ -43,5 +53,46 @@ pub struct Run {
 pub(super) fn note(names: &mut Vec<Arc<str>>, name: &Arc<str>) {
     if let Err(index) = names.binary_search(name) {
         names.insert(index, name.clone());
+    }
+}
+
+impl Report {
+    /// Lists a node if it is a running action: as going on with `new_id`, or else as halted.
+    pub(super) fn list(
+        &mut self,
+        code: &Code,
+        visit: Visit,
+        (key, path): (u64, u32),
+        new_id: Option<RunId>,
+    ) {
+        if let NodeOp::Call(leaf) = code.module()[visit.node].op
+            && code.module()[leaf].role == Role::Action
+            && visit.stage == Stage::Waiting
+        {
+            let (action, previous_id) =
+                (code.module()[leaf].name.clone(), RunId::new(path, visit.node));
+            let run = Run { key, action, previous_id, id: new_id.unwrap_or(previous_id) };
+            match new_id {
+                Some(_) => self.running.push(run),
+                None => self.halted.push(run),
+            }
+        }
+    }
+
+    /// Lists all that an attached agent is running, which is about to be halted.
+    pub(super) fn list_halted<B>(
+        &mut self,
+        attachment: &Option<Attachment<B>>,
+        key: u64,
+        path: u32,
+    ) {
+        let Some(Attachment { agent, .. }) = attachment else { return };
+        let code = agent.program().code();
+        for visit in Running::all(code, &agent.storage.state) {
+            self.list(code, visit, (key, path), None);
+        }
+        for (slot, attachment) in agent.storage.attachments.iter().enumerate() {
+            self.list_halted(attachment, key, slot_path(path, slot));
+        }
     }
 }

@@ -322,7 +322,7 @@ impl<B> Mover<B> {
     {
         let mut agent = checked.build()?.with_key(key);
         self.drop_unserved(agent.storage.view_mut(), host, report);
-        report.settle(&mut agent, &self.reloads, host);
+        agent.reload_all(&self.reloads, host, report);
         Ok(agent)
     }
 

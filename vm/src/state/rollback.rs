@@ -77,7 +77,7 @@ impl<B> Crowd<B> {
         let mut hash = Hash::EMPTY.number(schedule.frame).number(schedule.cursor as u64);
         schedule.free.write(&mut hash);
         for index in 0..self.capacity() {
-            let member = super::save::SavedMember::from(schedule.settled(index));
+            let member = super::save::SavedMember::from(schedule.with_time_owed(index));
             member.write(&mut hash);
             if member.life != Life::Free {
                 sum_agent(self.view(index), &mut hash);

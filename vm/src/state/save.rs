@@ -129,7 +129,9 @@ impl<B> Crowd<B> {
         writer.save.crowd = Some(SavedCrowd {
             frame: schedule.frame,
             cursor: schedule.cursor as u32,
-            members: (0..self.capacity()).map(|index| schedule.settled(index).into()).collect(),
+            members: (0..self.capacity())
+                .map(|index| schedule.with_time_owed(index).into())
+                .collect(),
             free: schedule.free.clone(),
         });
         FORMAT.seal(&writer.save)

@@ -6,6 +6,7 @@ mod crowds;
 mod layers;
 mod linking;
 mod older_hosts;
+mod patches;
 mod reload;
 mod requests;
 mod seeds;
