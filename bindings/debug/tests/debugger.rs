@@ -135,7 +135,6 @@ fn a_recording_has_the_last_ticks_of_the_current_program() {
 
 #[test]
 fn a_recording_of_each_format_opens_and_a_damaged_one_is_refused() {
-    std::fs::write("tests/fixtures/v2.btr", record().0.recording("guard", 7).unwrap()).unwrap();
     for version in [1, 2] {
         let stored = std::fs::read_to_string(format!("tests/fixtures/v{version}.btr")).unwrap();
         let (recording, program) = Recording::read(stored.as_bytes()).unwrap();

@@ -48,7 +48,7 @@ stored_enum! {
 
         /// An expanded call. It does nothing, but names the call for traces and reloading.
         40 => Tree(tree: TreeId),
-        /// `[variable, initial value]…` Declares locals for its body.
+        /// Declares locals for its body.
         41 => Scope,
         42 => Weight,
         43 => Score,

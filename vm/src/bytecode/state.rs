@@ -87,7 +87,8 @@ pub struct Declared {
 }
 
 impl Module {
-    /// Lists the fields of a node. Nothing that is stored depends on their order.
+    /// Lists the fields of a node. Saves name them by purpose, but checksums take those of a run in
+    /// this order, so a new one goes last.
     pub fn declare_fields(&self, node: NodeId, mut declare: impl FnMut(Declared)) {
         use Lifetime::{Agent, Run, Tick};
         const TIME: Type = Kind::Duration.plain();

@@ -87,7 +87,7 @@ pub(super) fn fingerprints(code: &Code) -> Fingerprints {
 fn alone(module: &Module, node: NodeId, leaves: &[u64], exprs: &[[u64; 2]]) -> Fingerprint {
     let (op, operands) = (module[node].op, module.operands_of(node));
     let (sort, options) = sort_and_options(module, node, leaves, exprs);
-    let (mut head, mut shape) = (options, sort);
+    let (mut head, mut shape) = (options, options);
     for [exact, loose] in operands.iter().map(|operand| exprs[operand.index()]) {
         (head, shape) = (head.number(exact), shape.number(loose));
     }

@@ -9,7 +9,7 @@ use super::report::{Report, note};
 use super::transplant::Transplant;
 use super::values::convert;
 use crate::block::{Block, CLOCK};
-use crate::bytecode::{Lifetime, NodeId, VariableId};
+use crate::bytecode::{NodeId, VariableId};
 use crate::code::running::Stage;
 use crate::value::Raw;
 
@@ -24,11 +24,12 @@ impl Transplant<'_> {
         for (&node, &stage) in &self.stack {
             records.push(Record::Running(node, stage));
             if stage != Stage::Pending {
-                let values = self.fields(self.origins.get(&node).copied(), node);
-                let fields = self.new.map.layout.fields_for(node, Lifetime::Run);
-                let fields = fields.zip(values.into_iter().flatten());
-                records
-                    .extend(fields.map(|(field, value)| Record::Field(node, field.purpose, value)));
+                // A clean-up may have left a local with a value that the new program cannot hold.
+                let fields = self.fields(self.origins.get(&node).copied(), node);
+                records.extend(
+                    fields
+                        .filter_map(|(purpose, value)| Some(Record::Field(node, purpose, value?))),
+                );
             }
         }
         let mut state = rebuild(self.new, &records, seed).expect("a transplant is a sound state");
@@ -50,7 +51,10 @@ impl Transplant<'_> {
             }
             Record::Raised(event) => Record::Raised(self.patch.events[event.index()]?),
             Record::Finished(child, succeeded) => Record::Finished(self.branch(child)?, succeeded),
-            Record::Untried(child, key) => Record::Untried(self.branch(child)?, key),
+            // A child with no such record counts as tried, so this one outlives any edit of the child.
+            Record::Untried(child, key) => {
+                Record::Untried(self.sibling(child, self.patch.nodes[child]?)?, key)
+            }
             Record::Excluded(child) => {
                 Record::Excluded(self.branch(child).filter(|&new| self.is_same_shape(child, new))?)
             }
@@ -68,9 +72,13 @@ impl Transplant<'_> {
         Some(Record::Variable(new, convert(value, (from, from[old].ty), (to, to[new].ty))?))
     }
 
-    /// The new branch for an old one that is not running, if its parent goes on.
+    /// The new branch that does the work of an old one which is not running.
     fn branch(&self, old: NodeId) -> Option<NodeId> {
-        let new = self.patch.same_branch(old)?;
+        self.sibling(old, self.patch.same_branch(old)?)
+    }
+
+    /// `new`, if it is not running and the parent of `old` goes on as its parent.
+    fn sibling(&self, old: NodeId, new: NodeId) -> Option<NodeId> {
         let has_same_parent = self.kept(self.old.parent(old)) == Some(self.new.parent(new));
         (has_same_parent && !self.stack.contains_key(&new)).then_some(new)
     }

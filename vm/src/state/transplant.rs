@@ -31,7 +31,8 @@ pub(super) struct Transplant<'a> {
 }
 
 impl<'a> Transplant<'a> {
-    /// `ended` are nodes of the old stack that must not go on, whatever their matches.
+    /// `ended` are the nodes that a cancelled reload has halted, which must not go on. If there are any,
+    /// nothing more can be halted.
     pub fn new(
         [old, new]: [&'a Code; 2],
         patch: &'a Patch,
@@ -58,7 +59,9 @@ impl<'a> Transplant<'a> {
         }
         transplant.fill_gaps();
         for sequence in transplant.unpaired_sequences() {
-            transplant.restart(sequence);
+            if ended.is_empty() || !transplant.is_owed_a_halt(sequence) {
+                transplant.restart(sequence);
+            }
         }
         transplant.fill_gaps();
         transplant
@@ -155,7 +158,7 @@ impl<'a> Transplant<'a> {
         // not run below it.
         let is_paid_for =
             !spends_on_entry(self.new.module()[new].op) || self.patch.heirs.get(&old) == Some(&new);
-        can_be && is_open && is_paid_for && self.fields(Some(old), new).is_some()
+        can_be && is_open && is_paid_for && self.can_fill(Some(old), new)
     }
 
     /// Makes room for `node` on the new stack, by adding those of its ancestors that are missing.
@@ -179,7 +182,7 @@ impl<'a> Transplant<'a> {
                     break;
                 }
                 None if module[parent].op.description().habits.enters_freely
-                    && self.fields(None, parent).is_some() =>
+                    && self.can_fill(None, parent) =>
                 {
                     bridge.push(parent)
                 }
@@ -189,6 +192,15 @@ impl<'a> Transplant<'a> {
         }
         self.stack.extend(bridge.into_iter().map(|node| (node, Stage::Inside)));
         true
+    }
+
+    /// Whether a call or a `finally` is running at or below a node of the new stack.
+    fn is_owed_a_halt(&self, node: NodeId) -> bool {
+        let module = self.new.module();
+        self.stack.range(node..module[node].end).any(|(&node, &stage)| {
+            stage != Stage::Pending
+                && matches!(module[node].op, NodeOp::Call(_) | NodeOp::Finally(_))
+        })
     }
 
     fn has_child(&self, node: NodeId) -> bool {

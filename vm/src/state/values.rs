@@ -1,7 +1,6 @@
 //! Carries values to an edited program: those of variables, and those in running nodes' frames.
 
 use alloc::collections::BTreeMap;
-use alloc::vec::Vec;
 
 use super::transplant::Transplant;
 use crate::block::Block;
@@ -11,16 +10,25 @@ use crate::run::cross;
 use crate::value::Raw;
 
 impl Transplant<'_> {
-    /// The values of a new node's kept fields, each from the old node or from a constant. A node
-    /// for which one is missing has to be entered afresh.
-    pub(super) fn fields(&self, old: Option<NodeId>, new: NodeId) -> Option<Vec<Raw>> {
+    /// Whether there is a value for each field of a new node. If not, it has to be entered afresh.
+    pub(super) fn can_fill(&self, old: Option<NodeId>, new: NodeId) -> bool {
+        self.fields(old, new).all(|(_, value)| value.is_some())
+    }
+
+    /// The fields that a new node keeps while it runs, each with its value from the old node or from
+    /// a constant.
+    pub(super) fn fields(
+        &self,
+        old: Option<NodeId>,
+        new: NodeId,
+    ) -> impl Iterator<Item = (Purpose, Option<Raw>)> {
         let (from, to) = (self.old.module(), self.new.module());
         let before =
             old.into_iter().flat_map(|old| self.old.map.layout.fields_for(old, Lifetime::Run));
         let before: BTreeMap<_, &Field> =
             before.map(|field| (identity(from, field), field)).collect();
         let fields = self.new.map.layout.fields_for(new, Lifetime::Run);
-        let values = fields.enumerate().map(|(index, field)| {
+        fields.enumerate().map(move |(index, field)| {
             let carried = before.get(&identity(to, field)).and_then(|was| {
                 convert(self.state.load(was.place), (from, was.ty), (to, field.ty))
             });
@@ -32,9 +40,8 @@ impl Transplant<'_> {
                 }
                 _ => None,
             };
-            carried.or_else(constant).filter(|&value| to.admits(field.ty, value))
-        });
-        values.collect()
+            (field.purpose, carried.or_else(constant).filter(|&value| to.admits(field.ty, value)))
+        })
     }
 }
 

@@ -180,12 +180,15 @@ fn notes_and_results_stay_with_their_own_branches() {
         |condition| format!("selector {{ when({condition}) {{ limit(9) {{ eat() }} }} work() }}");
     let scored =
         |branch| format!("utility selector {{ score(2) {{ {branch} }} score(1) {{ work() }} }}");
+    let served =
+        |step| format!("selector {{ when(hungry) {{ service(1s, {step}) {{ eat() }} }} work() }}");
     let (flees, retries) = ("halt work, start flee", "halt work, start eat, start work");
     check(&[
         (failed, "selector { when(scared) { flee() } work() }", flees, ""),
         (failed, "selector { when(hungry) { flee() } work() }", flees, ""),
         (failed, "selector { when(scared) { eat() } work() }", retries, ""),
         (&gated("hungry"), &gated("scared"), retries, ""),
+        (&served("bow()"), &served("gift()"), "halt work, start gift, start eat, start work", ""),
         (&gated("hp < 20"), &gated("hp < 30"), "tick work", ""),
         (&scored("eat()"), &scored("flee()"), flees, ""),
         (&scored("eat()"), &scored("eat()").replace('2', "3"), "tick work", ""),
@@ -196,6 +199,24 @@ fn notes_and_results_stay_with_their_own_branches() {
             "",
         ),
     ]);
+}
+
+#[test]
+fn an_untried_child_keeps_its_turn_when_it_is_edited() {
+    let ranked = |last| {
+        format!("priority selector {{ score(2) {{ wait(1ms) failure() }} score(1) {{ {last} }} }}")
+    };
+    check(&[(&ranked("rest()"), &ranked("flee()"), "start flee", "")]);
+}
+
+#[test]
+fn a_local_that_cannot_be_carried_spares_the_others() {
+    let main = |other| {
+        format!(
+            "var s = \"kept\" var k = 5 parallel(success: 1) {{ wait(1ms) {other} }} log(k) s = \"kept\" k = 0"
+        )
+    };
+    check(&[(&main(r#"finally(s = "gone") { running() }"#), &main("running()"), "5", "")]);
 }
 
 #[test]
@@ -329,6 +350,21 @@ fn a_halt_that_panics_leaves_a_crowd_whole_on_the_old_program() {
     assert_eq!(crowd.reload(&reload, &mut host).moved, 3);
     crowd.tick(&mut host, DT);
     assert_eq!(host.take(), "halt work, tick rest, tick rest, tick rest");
+}
+
+#[test]
+fn a_cancelled_reload_drops_no_action_that_it_has_not_halted() {
+    let [old, new] =
+        ["n -= 1 parallel { finally(n += 1) { work() } rest() }", "parallel { eat() rest() }"]
+            .map(fragile);
+    let (mut crowd, mut host) = (Crowd::new(&old), Host::default());
+    let [first, _] = [0, 1].map(|seed| crowd.spawn(seed));
+    crowd.tick(&mut host, DT);
+    let reload = Reload::new(&old, &new);
+    assert!(catch_unwind(AssertUnwindSafe(|| crowd.reload(&reload, &mut host))).is_err());
+    host.take();
+    crowd.get_mut(first).unwrap().tick(&mut host, DT);
+    assert_eq!(host.take(), "start work, tick rest");
 }
 
 #[test]
