@@ -211,12 +211,14 @@ fn an_untried_child_keeps_its_turn_when_it_is_edited() {
 
 #[test]
 fn a_local_that_cannot_be_carried_spares_the_others() {
+    // With no constant to start from, `s` has no value to fall back on.
     let main = |other| {
         format!(
-            "var s = \"kept\" var k = 5 parallel(success: 1) {{ wait(1ms) {other} }} log(k) s = \"kept\" k = 0"
+            "var s = name var k = hp parallel(success: 1) {{ wait(1ms) {other} }} log(k) s = name
+            }} var name: string tree unused {{ work()"
         )
     };
-    check(&[(&main(r#"finally(s = "gone") { running() }"#), &main("running()"), "5", "")]);
+    check(&[(&main(r#"finally(s = "gone") { running() }"#), &main("running()"), "10", "")]);
 }
 
 #[test]
