@@ -308,6 +308,7 @@ pub(crate) enum Op {
 
 impl Op {
     /// The places, other than the next instruction, that it names.
+    #[inline]
     pub fn targets(&mut self) -> impl Iterator<Item = &mut Pc> {
         let targets = match self {
             Self::Act { success: a, failure: b, running: c, .. }
@@ -351,7 +352,7 @@ impl Op {
             | Self::NoteClosed { .. }
             | Self::ClearBits { .. } => [None, None, None],
         };
-        targets.into_iter().flatten()
+        targets.into_iter().map_while(|target| target)
     }
 
     /// The test that passes when this one does not, and else goes to `target`, with the place to

@@ -68,6 +68,7 @@ impl Graph {
     }
 
     /// The instruction of a label that is no alias and no exit.
+    #[inline]
     pub fn instruction(&self, label: Pc) -> Option<Draft> {
         match self.labels.get(label.index())? {
             Label::Instruction(index) => Some(self.instructions[*index as usize]),
@@ -128,7 +129,8 @@ impl Graph {
                     placed[label.index()] = Some(Pc(code.len() as u32));
                     let Draft { mut op, next, origin, restart, .. } = self.oriented(draft, &placed);
                     code.push(Placed { op, origin, restart: restart.unwrap_or(label) });
-                    waiting.extend(op.targets().map(|target| *target).chain(restart));
+                    op.targets().for_each(|target| waiting.push(*target));
+                    waiting.extend(restart);
                     if let Op::Switch { cases, .. } | Op::Search { cases, .. } = op {
                         waiting.extend(self.cases[cases.range()].iter().map(|case| case.target));
                     }
@@ -148,10 +150,12 @@ impl Graph {
             if label.is_special() { label } else { placed[label.index()].unwrap_or(Pc::FAILURE) }
         });
         let positions = Positions(positions.collect());
-        let in_code = code.iter_mut().flat_map(|each| each.op.targets().chain([&mut each.restart]));
-        for target in in_code.chain(self.cases.iter_mut().map(|case| &mut case.target)) {
-            *target = positions.of(*target);
+        let locate = |target: &mut Pc| *target = positions.of(*target);
+        for placed in &mut code {
+            placed.op.targets().for_each(locate);
+            locate(&mut placed.restart);
         }
+        self.cases.iter_mut().for_each(|case| locate(&mut case.target));
         Assembly { code, cases: self.cases, positions }
     }
 
