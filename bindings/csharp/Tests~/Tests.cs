@@ -135,7 +135,7 @@ static class Tests
         crowd.Dispose();
         Throws<ObjectDisposedException>(second.Halt);
 
-        Program limited = Edited("rounds()", "limit(1) { wait(1s) }");
+        Program limited = Edited("on(hit)", "limit(1) { wait(1s) } on(hit)");
         var once = new Crowd(limited, script);
         once.Spawn(0);
         once.Tick(Dt);
