@@ -371,6 +371,11 @@ impl Module {
         &self[self[node].operands]
     }
 
+    /// Whether a node is a leaf of the tree.
+    pub(crate) fn is_childless(&self, node: NodeId) -> bool {
+        self[node].end == node.body()
+    }
+
     /// The children of a node, in written order.
     pub fn children(&self, node: NodeId) -> impl Iterator<Item = NodeId> + Clone {
         self.siblings(node.body(), self[node].end)

@@ -124,7 +124,7 @@ impl Module {
                 }
                 Piece::Scratch => {
                     // The action of a step ends within the step.
-                    let lifetime = if self[node].end == node.body() { Run } else { Tick };
+                    let lifetime = if self.is_childless(node) { Run } else { Tick };
                     for (index, scratch) in
                         (0..).zip(leaf.into_iter().flat_map(|leaf| &leaf.scratch))
                     {

@@ -241,7 +241,7 @@ pub(super) fn sole_point(module: &Module, mut node: NodeId) -> Option<NodeId> {
         node = node.body();
     }
     let op = module[node].op;
-    (op.is_fork() || op.has_duty() || module[node].end == node.body()).then_some(node)
+    (op.is_fork() || op.has_duty() || module.is_childless(node)).then_some(node)
 }
 
 /// Whether a parent keeps a word for a child: its resume word, or its key.

@@ -101,7 +101,7 @@ fn alone(module: &Module, node: NodeId, leaves: &[u64], exprs: &[[u64; 2]]) -> F
     if is_condition(op) {
         print.conditions = Sum { exact: head.0, loose: shape.0 };
     }
-    if module[node].end == node.body() {
+    if module.is_childless(node) {
         // A call is known by its name alone, so it is the same work after its leaf has gained a
         // numeric parameter or a scratch variable.
         let name = Hash::EMPTY.text(module.node_name(node));

@@ -84,7 +84,7 @@ pub(super) fn find_heirs(
 fn holders<'a>(code: &Code, prints: &'a Fingerprints, no_neighbour: u64) -> Vec<Holder<'a>> {
     let module = code.module();
     let leaves: Vec<NodeId> =
-        module.subtree(code.root).filter(|&node| module[node].end == node.body()).collect();
+        module.subtree(code.root).filter(|&node| module.is_childless(node)).collect();
     let holder = |node: NodeId| {
         let kind = lasting(module[node].op)?;
         let before = leaves[..leaves.partition_point(|&leaf| leaf < node)].last();

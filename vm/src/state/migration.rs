@@ -202,11 +202,7 @@ impl<B: Dispatch<H>, H: ?Sized> Preparer<'_, B, H> {
                 .find_slot(name)
                 .and_then(|slot| Ok((slot, fit(new, new.interface.slots[slot], program.code())?)));
             let Ok((new_slot, cells)) = fitted else {
-                note(&mut self.report.emptied_slots, name);
-                self.report.list_halted(&owner.attachments[old_slot], owner.key, path);
-                Machine::at_rest(owner.view_mut(), self.host, |machine| {
-                    machine.halt_attached(old_slot, Cause::Reloaded)
-                });
+                halt_for_good(owner, old_slot, self.host, self.report);
                 continue;
             };
             let seed = attachment.agent.storage.seed;
@@ -226,6 +222,21 @@ impl<B: Dispatch<H>, H: ?Sized> Preparer<'_, B, H> {
             );
         }
     }
+}
+
+/// Halts an attached agent that is about to be dropped, and reports its slot as emptied.
+pub(super) fn halt_for_good<B: Dispatch<H>, H: ?Sized>(
+    owner: &mut Exclusive<'_, B>,
+    slot: usize,
+    host: &mut H,
+    report: &mut Report,
+) {
+    let code = owner.program.code();
+    note(&mut report.emptied_slots, &code.module()[code.interface.slots[slot]].name);
+    report.list_halted(&owner.attachments[slot], owner.key, slot_path(owner.path, slot));
+    Machine::at_rest(owner.view_mut(), host, |machine| {
+        machine.halt_attached(slot, Cause::Reloaded)
+    });
 }
 
 /// The slot that a running node calls, if any.

@@ -112,7 +112,6 @@ pub(super) fn working_leaves<'a>(
     node: NodeId,
 ) -> impl Iterator<Item = NodeId> + 'a {
     code.module().subtree(node).filter(move |&leaf| {
-        code.module()[leaf].end == leaf.body()
-            && prints[leaf].has_effects == prints[node].has_effects
+        code.module().is_childless(leaf) && prints[leaf].has_effects == prints[node].has_effects
     })
 }

@@ -9,14 +9,13 @@ use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::vec::{self, Vec};
 use core::fmt;
 
+use super::migration::halt_for_good;
 use super::rebuild::rebuild;
 use super::records::Record;
-use super::report::note;
 use super::save::{FORMAT, Save, SavedAgent, SavedCrowd, SavedProgram};
 use super::{Reload, Report};
 use crate::block::{Block, CLOCK};
 use crate::bytecode::{Bytecode, Kind};
-use crate::cause::Cause;
 use crate::code::{Cell, Code};
 use crate::crowd::{Crowd, Life, Member};
 use crate::error::{Error, ErrorKind, LoadError};
@@ -24,7 +23,6 @@ use crate::host::{Binding, Bound, Dispatch};
 use crate::limits::Limit;
 use crate::link::LinkOptions;
 use crate::program::Program;
-use crate::run::Machine;
 use crate::storage::sealed::ViewMut;
 use crate::storage::{Agent, Attachment, Exclusive, Owned, slot_path, stand_in_seed};
 use crate::value::{Handle, Plain};
@@ -335,8 +333,8 @@ impl<B> Mover<B> {
     ) where
         B: Dispatch<H>,
     {
-        let (code, key) = (owner.program.code(), owner.key);
-        for (slot, &leaf) in code.interface.slots.iter().enumerate() {
+        let key = owner.key;
+        for slot in 0..owner.attachments.len() {
             let Some(attachment) = &mut owner.attachments[slot] else { continue };
             let path = slot_path(owner.path, slot);
             if !self.unserved.contains_key(&address(attachment.agent.program())) {
@@ -344,11 +342,7 @@ impl<B> Mover<B> {
                 self.drop_unserved(attachment, host, report);
                 continue;
             }
-            note(&mut report.emptied_slots, &code.module()[leaf].name);
-            report.list_halted(&owner.attachments[slot], key, path);
-            Machine::at_rest(owner.view_mut(), host, |machine| {
-                machine.halt_attached(slot, Cause::Reloaded)
-            });
+            halt_for_good(&mut owner, slot, host, report);
             owner.attachments[slot] = None;
         }
     }
