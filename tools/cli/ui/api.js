@@ -1,8 +1,8 @@
 // Talks to the server, one request at a time, and keeps the store up to date with it.
 
 /** @import { News } from "./types.js" */
-import { lock, part, toast } from "./dom.js";
-import { emit, select, setVersion, store } from "./store.js";
+import { part, toast } from "./dom.js";
+import { emit, setVersion, store } from "./store.js";
 
 const MOST_FRAMES = 20000;
 
@@ -62,33 +62,34 @@ async function takeNews() {
 }
 
 /**
- * Has the server do something to what is shown now, and then shows what came of it.
- * It gives `undefined` if that was refused.
+ * Has the server do something, and then shows what came of it.
  * @param {string} verb
  * @param {object} [fields]
+ * @returns {Promise<{ result?: unknown, refusal?: string }>}
  */
-export function command(verb, fields = {}) {
+export function attempt(verb, fields = {}) {
   const { revision } = store;
   return inTurn(async () => {
     // These name no box, so they may follow one another before the page has caught up.
     const meant = verb === "undo" || verb === "redo" ? store.revision : revision;
-    const result = await post(verb, fields, meant).catch((error) => toast(error.message));
+    const outcome = await post(verb, fields, meant).then(
+      (result) => ({ result }),
+      (error) => ({ refusal: error.message }),
+    );
     await takeNews().catch(() => {});
-    return result;
+    return outcome;
   });
 }
 
-/** Edits the program, and selects the first box that is new. @param {object} edit */
-export async function edit(edit) {
-  const before = new Set(store.keys);
-  // What is shown is out of date until the answer comes.
-  lock("inspector");
-  part("boxes").inert = part("palette").inert = true;
-  const result = await command("edit", { edit });
-  part("boxes").inert = part("palette").inert = false;
-  const added = store.keys.findIndex((key) => !before.has(key));
-  select(result !== undefined && added >= 0 ? added : store.selected);
-  return result !== undefined;
+/**
+ * The same, but it shows a refusal itself, and then gives `undefined`.
+ * @param {string} verb
+ * @param {object} [fields]
+ */
+export async function command(verb, fields) {
+  const { result, refusal } = await attempt(verb, fields);
+  if (refusal) toast(refusal);
+  return result;
 }
 
 /** Shows or hides the inside of a call of the standard library. @param {number} item */

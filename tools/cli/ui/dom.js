@@ -18,6 +18,9 @@ export const part = (id) => /** @type {HTMLElement} */ (document.getElementById(
 /** @param {string} id */
 export const control = (id) => /** @type {HTMLInputElement} */ (document.getElementById(id));
 
+/** @param {number} count @param {string} noun */
+export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+
 /** A sentence, with what is in backticks as code. @param {string} text */
 export const prose = (text) =>
   text.split("`").map((piece, index) => (index % 2 ? make("code", {}, piece) : piece));

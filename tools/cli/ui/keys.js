@@ -1,30 +1,19 @@
 // The keyboard.
 
-import { command, edit, toggleOpen } from "./api.js";
+import { toggleOpen } from "./api.js";
 import { part } from "./dom.js";
-import { fitAll } from "./graph.js";
-import { isEditable, select, store, toggleBreakpoint, toggleFold } from "./store.js";
-import { go, pause, step, togglePlay } from "./timeline.js";
+import { fitAll } from "./view/graph.js";
+import { select, store, toggleBreakpoint, toggleFold } from "./store.js";
+import { go, pause, step, togglePlay } from "./run/timeline.js";
 
 /** @param {(item: number) => unknown} act */
-const withSelected = (act) => () => store.selected !== null && act(store.selected);
-
-/** Past the sibling before or after. @param {-1 | 1} direction */
-const shift = (direction) =>
-  withSelected((item) => {
-    const siblings = store.program.items[store.program.items[item].parent ?? -1]?.children ?? [];
-    const at = siblings[siblings.indexOf(item) + direction];
-    if (at !== undefined)
-      edit({ what: "move", item, at, place: direction < 0 ? "before" : "after" });
-  });
+export const withSelected = (act) => () => store.selected !== null && act(store.selected);
 
 /** @param {-1 | 1} direction */
 const walk = (direction) => () => {
   const next = (store.selected ?? -1) + direction;
   if (store.program.items[next]) select(next);
 };
-
-const remove = withSelected((item) => isEditable() && edit({ what: "delete", item }));
 
 /** @type {Record<string, () => unknown>} */
 const KEYS = {
@@ -33,20 +22,16 @@ const KEYS = {
   arrowleft: () => (pause(), go(store.cursor - 1)),
   arrowup: walk(-1),
   arrowdown: walk(1),
-  "alt arrowup": shift(-1),
-  "alt arrowdown": shift(1),
   escape: () => select(null),
   "/": () => part("search").focus(),
   f: () => fitAll(),
   b: withSelected((item) => toggleBreakpoint(store.keys[item])),
   ".": withSelected(toggleFold),
   o: withSelected(toggleOpen),
-  delete: remove,
-  backspace: remove,
-  "ctrl z": () => command("undo"),
-  "ctrl shift z": () => command("redo"),
-  "ctrl y": () => command("redo"),
 };
+
+/** @param {typeof KEYS} keys */
+export const bindKeys = (keys) => Object.assign(KEYS, keys);
 
 addEventListener("keydown", (event) => {
   const { target, key } = event;

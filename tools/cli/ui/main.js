@@ -1,15 +1,17 @@
 // Each part of the page listens to the store, which the server fills.
 
 import { poll } from "./api.js";
-import "./blackboard.js";
-import "./graph.js";
-import "./inspector.js";
+import "./run/blackboard.js";
+import "./view/graph.js";
+import "./editor/inspector.js";
+import "./editor/keys.js";
+import "./game/agents.js";
 import "./keys.js";
-import "./leaves.js";
-import "./palette.js";
-import "./source.js";
-import "./timeline.js";
+import "./run/leaves.js";
+import "./editor/palette.js";
+import "./view/source.js";
+import "./run/timeline.js";
 import "./toolbar.js";
-import "./why.js";
+import "./run/why.js";
 
 poll();

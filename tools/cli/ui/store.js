@@ -1,6 +1,7 @@
 // The page's state, and who hears of its changes.
 
-/** @import { Frame, Game, Program, Sandbox, Version } from "./types.js" */
+/** @import { Game } from "./game/types.js" */
+/** @import { Frame, Program, Sandbox, Version } from "./types.js" */
 
 /** @type {Program} */
 const NO_PROGRAM = {
@@ -68,15 +69,7 @@ export function setVersion(version) {
   const { selected, keys: old } = store;
   store.version = version;
   store.program = version.program ?? NO_PROGRAM;
-  store.keys = [];
-  /** @type {Map<string, number>} */
-  const counts = new Map();
-  for (const { parent, label } of store.program.items) {
-    // A node stays the same when its arguments change.
-    const path = `${parent === null ? "" : store.keys[parent]}/${label.split(/[(=]/)[0]}`;
-    counts.set(path, (counts.get(path) ?? 0) + 1);
-    store.keys.push(`${path}#${counts.get(path)}`);
-  }
+  store.keys = store.program.items.map(({ id }) => id);
   const index = selected === null ? -1 : store.keys.indexOf(old[selected]);
   store.selected = index < 0 ? null : index;
 }

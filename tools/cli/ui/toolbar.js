@@ -1,14 +1,10 @@
-// All that is around the graph: the title, the agents, search, undo, tabs and diagnostics.
+// All that is around the graph: the title, search, undo, tabs and diagnostics.
 
 import { command } from "./api.js";
-import { control, make, part } from "./dom.js";
+import { control, counted, make, part } from "./dom.js";
 import { emit, on, select, store } from "./store.js";
 
 const search = control("search");
-const agents = /** @type {HTMLSelectElement} */ (part("agents"));
-
-/** @param {number} count @param {string} noun */
-const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 function findMatches() {
   const words = search.value.trim().toLowerCase();
@@ -45,7 +41,6 @@ part("run-tab").onclick = () => showTab("run");
 part("add-tab").onclick = () => showTab("add");
 part("undo").onclick = () => command("undo");
 part("redo").onclick = () => command("redo");
-agents.onchange = () => command("follow", { agent: agents.selectedIndex });
 
 on(["version"], () => {
   const { title, editing, diagnostics, program } = store.version;
@@ -67,24 +62,4 @@ on(["version"], () => {
   part("warnings").firstElementChild?.replaceChildren(counted(warnings.length, "warning"));
   part("warnings").lastElementChild?.replaceChildren(...warnings);
   findMatches();
-});
-
-on(["version", "host"], () => {
-  const { game, sandbox, version } = store;
-  const live = !game?.isConnected
-    ? "the game has gone"
-    : game.agents.length
-      ? "live"
-      : "waiting for the game to tick";
-  const played = sandbox?.ticksInScript
-    ? `scenario: ${counted(sandbox.ticksInScript, "tick")} to go`
-    : "no game";
-  part("mode").textContent = game ? live : sandbox || version.editing ? played : "recording";
-  const { agents: names = [], following = null } = game ?? sandbox ?? {};
-  agents.hidden = !names.length;
-  // A game's list only grows, but a scenario may have been edited before a restart.
-  const firstStale = [...agents.options].findIndex(({ value }, index) => value !== names[index]);
-  if (firstStale >= 0) agents.length = firstStale;
-  names.slice(agents.length).forEach((name) => agents.add(new Option(name, name)));
-  agents.selectedIndex = following ?? -1;
 });

@@ -1,12 +1,15 @@
 //! The server behind `bt ui`. It holds all that matters, and the page only shows it.
 //!
 //! ```text
-//! project (files) ─▶ sandbox ─┐
-//!     a game ─▶ remote ───────┼▶ timeline ─▶ view ─▶ session ◀─ server ◀─ the page
-//!     a recording ────────────┘
+//! editing ─▶ project (files) ─▶ local ─▶ sandbox ─┐
+//!                              a game ─▶ remote ──┼▶ timeline ─▶ view ─▶ session ◀─ server ◀─ the page
+//!                              a recording ───────┘
 //! ```
 
+mod editing;
 mod http;
+mod identity;
+mod local;
 mod project;
 mod remote;
 mod sandbox;

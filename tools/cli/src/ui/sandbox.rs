@@ -3,12 +3,13 @@
 use std::collections::VecDeque;
 use std::path::Path as FilePath;
 
-use bt_debug::internal::{Frame, Tracer, literal};
+use bt_debug::internal::{Tracer, literal};
 use bt_vm::internal::{Leaf, Module, Role};
-use bt_vm::{Bytecode, Duration, Status};
+use bt_vm::{Bytecode, Duration, LinkOptions, Program, Status};
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
+use super::timeline::Timeline;
 use super::{Answer, values};
 use crate::failure::Outcome;
 use crate::files::{self, Warnings};
@@ -24,6 +25,8 @@ pub struct Sandbox {
     player: Player,
     /// One for each agent.
     tracers: Vec<Tracer<Script>>,
+    /// One for each agent, since its program last changed.
+    timelines: Vec<Timeline>,
     /// The file's steps that are yet to begin.
     script: VecDeque<Step>,
     /// How many ticks the last that did has left, and how long they are.
@@ -73,6 +76,7 @@ impl Sandbox {
             watched: played.members.iter().position(|it| it.is_from(source)).unwrap_or(0),
             played,
             tracers: player.tracers()?,
+            timelines: timelines(&player)?,
             player,
             current: (0, None),
         })
@@ -82,17 +86,28 @@ impl Sandbox {
         &self.played.members[self.watched]
     }
 
-    /// An agent as it is between ticks.
-    pub fn now(&self, agent: usize) -> Frame {
-        self.player.at_rest(agent)
+    /// That of the watched agent.
+    pub fn timeline(&self) -> &Timeline {
+        &self.timelines[self.watched]
     }
 
-    pub fn ticks_in_script(&self) -> u64 {
-        self.script.iter().fold(self.current.0, |sum, step| sum.saturating_add(step.ticks))
+    pub fn timeline_mut(&mut self) -> &mut Timeline {
+        &mut self.timelines[self.watched]
     }
 
-    /// Gives a frame for each agent.
-    pub fn tick(&mut self) -> Answer<Vec<Frame>> {
+    /// What the page shows of the host.
+    pub fn news(&self) -> Json {
+        let left = self.script.iter().fold(self.current.0, |sum, it| sum.saturating_add(it.ticks));
+        json!({
+            "answers": self.answers(),
+            "ticksInScript": left,
+            "dt": self.played.dt.as_nanos(),
+            "agents": Json::from_iter(self.played.members.iter().filter_map(|it| it.name.get())),
+            "following": self.watched,
+        })
+    }
+
+    pub fn tick(&mut self) -> Answer {
         while self.current.0 == 0 {
             let Some(step) = self.script.pop_front() else {
                 self.current = (0, None);
@@ -108,7 +123,8 @@ impl Sandbox {
         self.played.steps.last_mut().into_iter().for_each(|last| last.ticks += 1);
         let frames = self.player.trace(&mut self.tracers, self.current.1.unwrap_or(self.played.dt));
         self.player.take_happenings();
-        Ok(frames)
+        self.timelines.iter_mut().zip(frames).for_each(|(timeline, frame)| timeline.push(frame));
+        Ok(())
     }
 
     fn play(&mut self, step: Step) -> Answer {
@@ -163,7 +179,7 @@ impl Sandbox {
             })?;
         let tracers = programs.iter().map(Tracer::new).collect::<Result<_, _>>()?;
         self.player.reload(&self.played, &programs)?;
-        self.tracers = tracers;
+        (self.tracers, self.timelines) = (tracers, timelines(&self.player)?);
         for (member, program) in self.played.members.iter_mut().zip(programs) {
             member.program = program;
         }
@@ -171,7 +187,7 @@ impl Sandbox {
     }
 
     /// For each leaf of the watched agent, what it answers and what it writes.
-    pub fn answers(&self) -> Json {
+    fn answers(&self) -> Json {
         let (module, actor) = (self.member().module(), &self.player.actors[self.watched]);
         let answers = module.leaves.iter().map(|leaf| {
             let answer = match (actor.answer(&leaf.name), leaf.role) {
@@ -197,6 +213,18 @@ impl Sandbox {
         });
         answers.collect()
     }
+}
+
+/// A timeline for each agent, which begins with the agent as it is now.
+fn timelines(player: &Player) -> Outcome<Vec<Timeline>> {
+    let timelines = player.actors.iter().enumerate().map(|(index, actor)| {
+        let running = actor.agent.program();
+        let tree = LinkOptions::new().tree(running.root().name());
+        let mut timeline = Timeline::new(Program::with_options(running.bytecode(), (), tree)?);
+        timeline.push(player.at_rest(index));
+        Ok(timeline)
+    });
+    timelines.collect()
 }
 
 fn find<'m>(module: &'m Module, name: &str) -> Answer<&'m Leaf> {

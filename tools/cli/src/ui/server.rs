@@ -6,21 +6,15 @@ use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::Duration;
 
+use include_dir::{Dir, File, include_dir};
 use serde_json::json;
 
 use super::http::{Request, Response};
 use super::{Session, session};
 use crate::failure::{Failure, Outcome};
 
-macro_rules! files {
-    ($($name:literal)*) => { &[$(($name, include_str!(concat!("../../ui/", $name)))),*] };
-}
-
-const FILES: &[(&str, &str)] = files!(
-    "index.html" "style.css" "api.js" "blackboard.js" "dom.js" "drag.js" "graph.js" "inspector.js"
-    "keys.js" "layout.js" "leaves.js" "main.js" "palette.js" "source.js" "states.js" "store.js"
-    "timeline.js" "toolbar.js" "viewport.js" "why.js"
-);
+/// The page. `build.rs` has it embedded again when a file changes.
+static FILES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/ui");
 
 /// How long a game's ticks may wait to be taken in.
 const PATIENCE: Duration = Duration::from_millis(50);
@@ -96,13 +90,15 @@ impl Door {
             return Response::refusal("403 Forbidden", "Open the address that bt ui has printed.");
         };
         match (&*request.method, if path.is_empty() { "index.html" } else { path }) {
-            ("GET", name) if let Some((_, text)) = FILES.iter().find(|(file, _)| *file == name) => {
+            ("GET", name)
+                if let Some(text) = FILES.get_file(name).and_then(File::contents_utf8) =>
+            {
                 let sort = match name.rsplit('.').next() {
                     Some("html") => "text/html",
                     Some("css") => "text/css",
                     _ => "text/javascript",
                 };
-                Response::ok(sort, *text)
+                Response::ok(sort, text)
             }
             ("POST", "api") => match serde_json::from_slice(&request.body) {
                 Ok(asked) => {

@@ -1,10 +1,11 @@
 //! A program as the page needs it. `types.js` describes the same.
 
+use bt_compiler::Severity;
 use bt_compiler::internal::library;
-use bt_compiler::{Compilation, Severity};
 use bt_debug::internal::literal;
 use bt_grammar::Lines;
 use bt_vm::internal::{EventId, Module, NodeOp, Role, Type};
+use serde::Serialize;
 use serde_json::{Value as Json, json};
 
 use super::timeline::Timeline;
@@ -12,10 +13,11 @@ use super::values;
 use crate::graph::Sort;
 use crate::scenario::default_of;
 
-pub fn program(timeline: &Timeline) -> Json {
+/// `ids` has a name for each box.
+pub fn program(timeline: &Timeline, ids: &[String]) -> Json {
     let module = timeline.module();
     let lines: Vec<Lines> = module.files.iter().map(|file| Lines::new(&file.text)).collect();
-    let items = timeline.outline.items.iter().map(|item| {
+    let items = timeline.outline.items.iter().zip(ids).map(|(item, id)| {
         let op = module[item.node].op;
         let place = module.spans.get(item.node.index()).map(|span| {
             let (text, lines) = (&module[span.file].text, &lines[span.file.index()]);
@@ -27,6 +29,7 @@ pub fn program(timeline: &Timeline) -> Json {
         let is_else = item.sort == Sort::Else;
         let is_library = library::holds(module, item.node);
         json!({
+            "id": id,
             "node": item.node.0,
             "label": item.label,
             "sort": item.sort,
@@ -74,7 +77,23 @@ fn slot(module: &Module, name: &str, ty: Type) -> Json {
     json!({ "name": name, "type": module.type_name(ty), "options": options })
 }
 
-pub fn diagnostics(compilation: &Compilation) -> Json {
-    let diagnostics = compilation.diagnostics().iter();
-    diagnostics.map(|found| json!({ "isError": found.severity() == Severity::Error, "text": found.to_string().trim_end() })).collect()
+/// An error or a warning.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Diagnostic {
+    is_error: bool,
+    text: String,
+}
+
+impl Diagnostic {
+    pub fn error(text: impl Into<String>) -> Self {
+        Self { is_error: true, text: text.into() }
+    }
+}
+
+impl From<bt_compiler::Diagnostic<'_>> for Diagnostic {
+    fn from(found: bt_compiler::Diagnostic<'_>) -> Self {
+        let is_error = found.severity() == Severity::Error;
+        Self { is_error, text: found.to_string().trim_end().into() }
+    }
 }

@@ -81,7 +81,7 @@ fn the_page_watches_one_agent_of_a_scenario_and_saves_them_all() {
     let act = |deed: Value| tell(json!({ "verb": "act", "deed": deed }));
     assert_eq!(ui.news()["sandbox"]["agents"], json!(["a", "b", "chief"]));
     tell(json!({ "verb": "tick" }));
-    tell(json!({ "verb": "follow", "agent": 1 }));
+    tell(json!({ "verb": "watch", "agent": 1 }));
     act(json!({ "what": "set", "name": "tokens", "text": "4" }));
     act(json!({ "what": "set", "name": "health", "text": "2" }));
     act(json!({ "what": "halt" }));
@@ -89,7 +89,7 @@ fn the_page_watches_one_agent_of_a_scenario_and_saves_them_all() {
     let frame = ui.news()["frames"][2].take();
     assert_eq!(json!([frame["variables"][0], frame["shared"][0]]), json!(["2", "3"]));
 
-    tell(json!({ "verb": "follow", "agent": 2 }));
+    tell(json!({ "verb": "watch", "agent": 2 }));
     assert_eq!(ui.news()["version"]["title"], "chief.bt");
     let declare = |name: &str, ty: &str| {
         ui.edit(json!({ "what": "declare", "name": name, "ty": ty, "shared": true }))
@@ -108,7 +108,7 @@ fn the_page_watches_one_agent_of_a_scenario_and_saves_them_all() {
         json!([news["sandbox"]["following"], news["frames"][0]["shared"][1]]),
         json!([2, "1"])
     );
-    assert_eq!(ui.ask(json!({ "verb": "follow", "agent": 3 }))["error"], "there is no such agent");
+    assert_eq!(ui.ask(json!({ "verb": "watch", "agent": 3 }))["error"], "there is no such agent");
 }
 
 #[test]

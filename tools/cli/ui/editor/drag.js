@@ -1,8 +1,8 @@
 // Tells a drag from a click, and follows it.
 
 /** @import { Target } from "./types.js" */
-import { part } from "./dom.js";
-import { nudge } from "./viewport.js";
+import { part } from "../dom.js";
+import { nudge } from "../view/viewport.js";
 
 /**
  * @param {PointerEvent} start

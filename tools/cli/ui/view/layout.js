@@ -1,7 +1,7 @@
 // Lays a tree out as `bt graph` does: children from top to bottom in the order in which they run,
 // to the right of their parent, or below it if there is only one.
 
-/** @import { Item } from "./types.js" */
+/** @import { Item } from "../types.js" */
 
 export const HEIGHT = 28;
 const ROW = 40;

@@ -1,6 +1,6 @@
 // Pans and zooms the graph.
 
-import { part } from "./dom.js";
+import { part } from "../dom.js";
 
 const [LEAST, MOST, MARGIN] = [0.01, 2, 40];
 const graph = part("graph");

@@ -1,7 +1,7 @@
 // The program's text, with the selected node and the running lines marked.
 
-import { make, part } from "./dom.js";
-import { frame, on, runningLeaf, select, store } from "./store.js";
+import { make, part } from "../dom.js";
+import { frame, on, runningLeaf, select, store } from "../store.js";
 
 const TOKEN =
   /(?<comment>\/\/.*|\/\*.*?(?:\*\/|$))|(?<string>"(?:\\.|[^"\\])*"?)|(?<keyword>\b(?:var|if|else|ref|import|const|enum|event|action|condition|query|slot|tree)\b(?! *[=(]\s)|\bdefault(?= +(?:const|tree|condition|query)\b)|\blasting(?= +var\b))|(?<number>\b(?:\d[\w.]*|true|false|none)\b)|(?<call>[\p{L}_][\p{L}\p{N}_]*(?=(?: [a-z]+)? ?[({]))/gu;

@@ -1,9 +1,10 @@
 // The selected node: what it is, its arguments, and what can be done to it.
 
 /** @import { Field, Form } from "./types.js" */
-import { ask, edit } from "./api.js";
-import { field, lock, make, part, prose } from "./dom.js";
-import { isEditable, on, store } from "./store.js";
+import { ask } from "../api.js";
+import { edit } from "./edit.js";
+import { field, lock, make, part, prose } from "../dom.js";
+import { isEditable, on, store } from "../store.js";
 
 /** @param {number} item */
 const canChange = (item) => isEditable() && !store.program.items[item].isLibrary;

@@ -1,11 +1,11 @@
 // The nodes that can be added, and adding a variable.
 
 /** @import { Entry, Target } from "./types.js" */
-import { edit } from "./api.js";
-import { control, make, part, toast } from "./dom.js";
+import { edit } from "./edit.js";
+import { control, make, part, toast } from "../dom.js";
 import { drag } from "./drag.js";
-import { targetAt } from "./graph.js";
-import { on, store } from "./store.js";
+import { targetAt } from "../view/graph.js";
+import { on, store } from "../store.js";
 
 /** Each with the sort of box that its nodes have. */
 const GROUPS = {

@@ -1,7 +1,7 @@
 // What state each node is in at a tick.
 
-/** @import { Delivery, Frame, Happening, Item, State } from "./types.js" */
-import { HOMES, store } from "./store.js";
+/** @import { Delivery, Frame, Happening, Item, State } from "../types.js" */
+import { HOMES, store } from "../store.js";
 
 /** A node shows how it last ended for this many ticks. */
 const AFTERGLOW = 20;

@@ -1,12 +1,14 @@
 // Draws the tree. Only the boxes in view have elements.
 
 /** @import { Box } from "./layout.js" */
-/** @import { Item, Target } from "./types.js" */
-import { edit, toggleOpen } from "./api.js";
-import { make, part } from "./dom.js";
-import { drag } from "./drag.js";
+/** @import { Target } from "../editor/types.js" */
+/** @import { Item } from "../types.js" */
+import { toggleOpen } from "../api.js";
+import { edit } from "../editor/edit.js";
+import { make, part } from "../dom.js";
+import { drag } from "../editor/drag.js";
 import { HEIGHT, edge, layOut } from "./layout.js";
-import { states } from "./states.js";
+import { states } from "../run/states.js";
 import {
   isEditable,
   on,
@@ -15,7 +17,7 @@ import {
   store,
   toggleBreakpoint,
   toggleFold,
-} from "./store.js";
+} from "../store.js";
 import { fit, panTo, reveal, toGraph, view, visible, watchViewport } from "./viewport.js";
 
 /** @type {Map<number, Box>} */

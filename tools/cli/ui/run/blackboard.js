@@ -1,9 +1,9 @@
 // The blackboard and the shared variables, with their changes marked; the events; and the running-node stack.
 
-/** @import { Signal } from "./types.js" */
-import { command } from "./api.js";
-import { field, make, part, show } from "./dom.js";
-import { HOMES, frame, on, select, store, toggleBreakpoint } from "./store.js";
+/** @import { Signal } from "../types.js" */
+import { command } from "../api.js";
+import { field, make, part, show } from "../dom.js";
+import { HOMES, frame, on, select, store, toggleBreakpoint } from "../store.js";
 import { go } from "./timeline.js";
 
 /** What the user has set or raised for the next tick. @type {Map<string, string>} */

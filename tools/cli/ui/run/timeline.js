@@ -1,9 +1,9 @@
 // Playing, stepping and scrubbing.
 
-import { command } from "./api.js";
-import { control, part, toast } from "./dom.js";
+import { command } from "../api.js";
+import { control, part, toast } from "../dom.js";
 import { breakAt } from "./states.js";
-import { emit, frame, on, store } from "./store.js";
+import { emit, frame, on, store } from "../store.js";
 
 const [scrub, marks] = [control("scrub"), /** @type {HTMLCanvasElement} */ (part("marks"))];
 /** Counts the times that playing has begun, so that an earlier loop knows to stop. */

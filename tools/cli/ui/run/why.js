@@ -1,9 +1,9 @@
 // Why the selected node ran or did not, or with none selected, the whole tick.
 
-/** @import { Line } from "./types.js" */
-import { ask } from "./api.js";
-import { make, part, prose } from "./dom.js";
-import { frame, on, select, store } from "./store.js";
+/** @import { Line } from "../types.js" */
+import { ask } from "../api.js";
+import { make, part, prose } from "../dom.js";
+import { frame, on, select, store } from "../store.js";
 
 let isAsking = false;
 let isStale = false;

@@ -1,8 +1,8 @@
 // What the leaves answer, when there is no game to ask.
 
-import { command } from "./api.js";
-import { field, make, part, show } from "./dom.js";
-import { on, store } from "./store.js";
+import { command } from "../api.js";
+import { field, make, part, show } from "../dom.js";
+import { on, store } from "../store.js";
 
 /** A list is by the ticks since the action started. @type {Record<string, string[]>} */
 const ANSWERS = {
