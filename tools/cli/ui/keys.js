@@ -1,10 +1,14 @@
-// The keyboard.
+// The keyboard, and which of the focused field, the page and the graph a key is for.
 
 import { toggleOpen } from "./api.js";
 import { part } from "./dom.js";
+import { isComposing } from "./field.js";
 import { fitAll } from "./view/graph.js";
 import { select, store, toggleBreakpoint, toggleFold } from "./store.js";
 import { go, pause, step, togglePlay } from "./run/timeline.js";
+
+const TEXT_FIELDS = "textarea, input:not([type=range], [type=checkbox], [type=radio])";
+const graph = part("graph");
 
 /** @param {(item: number) => unknown} act */
 export const withSelected = (act) => () => store.selected !== null && act(store.selected);
@@ -13,6 +17,7 @@ export const withSelected = (act) => () => store.selected !== null && act(store.
 const walk = (direction) => () => {
   const next = (store.selected ?? -1) + direction;
   if (store.program.items[next]) select(next);
+  graph.focus();
 };
 
 /** @type {Record<string, () => unknown>} */
@@ -30,31 +35,63 @@ const KEYS = {
   o: withSelected(toggleOpen),
 };
 
-/** @param {typeof KEYS} keys */
+/** These act anywhere outside a field. Any other key may change the file, so it needs the graph to have the focus. */
+const PAGE_KEYS = new Set([...Object.keys(KEYS), "ctrl z", "ctrl shift z", "ctrl y"]);
+
+/** Adds keys, which act only while the graph has the focus, but for undo and redo. @param {typeof KEYS} keys */
 export const bindKeys = (keys) => Object.assign(KEYS, keys);
+
+/**
+ * The user went into a field, and has not since clicked or pressed Esc. Keys are then meant for a
+ * field, even if Tab or a redraw has taken the focus from it.
+ */
+let isTyping = false;
+/** The focus is where a click left it, and not where Tab did. */
+let isFocusFromClick = false;
+
+/** @param {EventTarget | null} target @param {string} selector */
+const is = (target, selector) => target instanceof Element && target.matches(selector);
+
+/** Such as "ctrl shift z". @param {KeyboardEvent} event */
+function nameOf({ key, ctrlKey, metaKey, shiftKey, altKey }) {
+  const isControl = ctrlKey || metaKey;
+  return [isControl && "ctrl", isControl && shiftKey && "shift", altKey && "alt", key.toLowerCase()]
+    .filter(Boolean)
+    .join(" ");
+}
+
+/** Whether the focused control has a use of its own for a key. @param {KeyboardEvent} event */
+function isForControl({ key, target }) {
+  if (is(target, "dialog, dialog *")) return true;
+  if (key !== " ") return key.startsWith("Arrow") && is(target, "[type=range], [type=radio]");
+  return !isFocusFromClick && is(target, "button, summary, [type=checkbox], [type=radio]");
+}
+
+addEventListener(
+  "pointerdown",
+  ({ target }) => ([isTyping, isFocusFromClick] = [is(target, TEXT_FIELDS), true]),
+  { capture: true },
+);
+addEventListener("focusin", ({ target }) => {
+  if (is(target, TEXT_FIELDS)) isTyping = true;
+  else if (target === graph) isTyping = false;
+  // The buttons of a box come and go as the graph is drawn, and would take the focus with them.
+  else if (is(target, "#boxes *")) graph.focus();
+});
+addEventListener("input", ({ target }) => (isTyping ||= is(target, TEXT_FIELDS)));
 
 addEventListener("keydown", (event) => {
   const { target, key } = event;
-  if (target instanceof HTMLElement && target.matches("input, select")) {
-    if (key === "Escape") target.blur();
+  if (isComposing(event) || event.defaultPrevented) return;
+  if (key === "Tab") isFocusFromClick = false;
+  if (isTyping || is(target, `${TEXT_FIELDS}, select`)) {
+    if (key !== "Escape") return;
+    if (target instanceof HTMLElement) target.blur();
+    isTyping = false;
     return;
   }
-  // That presses the button.
-  if (key === " " && target instanceof HTMLButtonElement && target.matches(":focus-visible"))
-    return;
-  const isControl = event.ctrlKey || event.metaKey;
-  const act =
-    KEYS[
-      [
-        isControl && "ctrl",
-        isControl && event.shiftKey && "shift",
-        event.altKey && "alt",
-        key.toLowerCase(),
-      ]
-        .filter(Boolean)
-        .join(" ")
-    ];
-  if (!act) return;
+  const name = nameOf(event);
+  if (!KEYS[name] || isForControl(event) || !(PAGE_KEYS.has(name) || target === graph)) return;
   event.preventDefault();
-  act();
+  KEYS[name]();
 });
