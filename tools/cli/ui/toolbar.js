@@ -29,16 +29,26 @@ search.onkeydown = ({ key, shiftKey }) => {
   );
 };
 
-/** @param {string} chosen */
+const tabList = /** @type {HTMLElement} */ (document.querySelector("#left > nav"));
+const tabs = () => [...tabList.querySelectorAll("button")];
+
+/** @param {Element} chosen */
 function showTab(chosen) {
-  for (const tab of ["run", "add"]) {
-    part(`${tab}-tab`).ariaSelected = String(tab === chosen);
-    part(tab).hidden = tab !== chosen;
+  for (const tab of tabs()) {
+    tab.ariaSelected = String(tab === chosen);
+    part(tab.getAttribute("aria-controls") ?? "").hidden = tab !== chosen;
   }
 }
 
-part("run-tab").onclick = () => showTab("run");
-part("add-tab").onclick = () => showTab("add");
+tabList.addEventListener("click", ({ target }) => {
+  const tab = target instanceof Element && target.closest("[role=tab]");
+  if (tab) showTab(tab);
+});
+// A tab that is hidden takes its panel with it.
+new MutationObserver(() => {
+  if (tabs().some((tab) => tab.hidden && tab.ariaSelected === "true")) showTab(tabs()[0]);
+}).observe(tabList, { subtree: true, attributeFilter: ["hidden"] });
+
 part("undo").onclick = () => command("undo");
 part("redo").onclick = () => command("redo");
 

@@ -24,6 +24,7 @@ import { fit, panTo, reveal, toGraph, view, visible, watchViewport } from "./vie
 let boxes = new Map();
 /** @type {Map<number, HTMLElement>} */
 const elements = new Map();
+/** @type {(ReturnType<typeof states>[number] & { heat?: number, note?: string })[]} */
 let current = states();
 /** The elements show an earlier state than the store has. */
 let isStale = true;
@@ -38,7 +39,10 @@ ruler.font = `13px ${getComputedStyle(document.body).getPropertyValue("--mono")}
 const widthOf = (item) =>
   Math.ceil(ruler.measureText(item.label).width) +
   (item.children.length ? 58 : 42) +
-  (item.isOpen === null ? 0 : 22);
+  (item.isOpen === null && !slotOf(item) ? 0 : 22);
+
+/** @param {Item & { slot?: string | null }} item */
+const slotOf = (item) => item.slot;
 
 /** @param {number} index */
 const isFolded = (index) => store.folded.has(store.keys[index]);
@@ -128,6 +132,12 @@ function create({ index, x, y, width }) {
       make("button", { className: "open", tabIndex: -1, title, onclick }, item.isOpen ? "«" : "»"),
     );
   }
+  const slot = slotOf(item);
+  if (slot) {
+    const title = "Show the attached agent";
+    const onclick = () => document.dispatchEvent(new CustomEvent("enter-slot", { detail: slot }));
+    element.append(make("button", { className: "open", tabIndex: -1, title, onclick }, "»"));
+  }
   if (item.children.length) {
     element.ariaExpanded = String(!isFolded(index));
     const fold = () => (select(index), toggleFold(index));
@@ -159,7 +169,9 @@ function create({ index, x, y, width }) {
 
 /** @param {HTMLElement} element @param {number} index */
 function paint(element, index) {
-  const { state, isOld, left } = current[index];
+  const { state, isOld, left, heat, note } = current[index];
+  element.style.setProperty("--heat", String(heat ?? 0));
+  element.title = note ?? "";
   Object.assign(element.dataset, { state, left: left ?? "" });
   element.ariaLabel = `${store.program.items[index].label}, ${state}`;
   element.ariaSelected = String(index === store.selected);
