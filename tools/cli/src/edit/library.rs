@@ -36,7 +36,7 @@ impl Edit {
             && let Some(&Splice { file, .. }) = splices.first()
         {
             let (at, text) = new_declaration(syntax.texts[file], &format!("import \"{IMPORT}\""));
-            splices.push(Splice { file, range: at as usize..at as usize, text });
+            splices.push(Splice::insert(file, at, text));
         }
         Ok(())
     }

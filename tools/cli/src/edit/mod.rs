@@ -5,6 +5,7 @@ mod cases;
 mod declare;
 mod library;
 mod locate;
+pub mod origins;
 mod palette;
 mod splice;
 
@@ -13,6 +14,7 @@ use bt_grammar::ast::{Block, Node, NodeKind, Span};
 pub use declare::new_declaration;
 pub use locate::Syntax;
 use locate::{Spot, Written};
+pub use origins::Origins;
 pub use palette::palette;
 use serde::Deserialize;
 use splice::{Side, Splice};
@@ -168,7 +170,7 @@ impl Edit {
                     (false, true) => format!("shared var {name}: {ty}"),
                 };
                 let (at, text) = new_declaration(syntax.texts[0], &declaration);
-                vec![Splice { file: 0, range: at as usize..at as usize, text }]
+                vec![Splice::insert(0, at, text)]
             }
         })
     }

@@ -10,6 +10,18 @@ pub struct Splice {
     pub file: usize,
     pub range: Range<usize>,
     pub text: String,
+    /// The file and span of the old text whose nodes live on in `text`.
+    pub carried: Option<(usize, Span)>,
+}
+
+impl Splice {
+    pub fn insert(file: usize, at: u32, text: String) -> Self {
+        Self { file, range: at as usize..at as usize, text, carried: None }
+    }
+
+    pub fn carrying(self, file: usize, span: Span) -> Self {
+        Self { carried: Some((file, span)), ..self }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -21,7 +33,7 @@ pub enum Side {
 
 impl Spot<'_> {
     pub fn replace(self, span: Span, text: &str) -> Splice {
-        Splice { file: self.file, range: span.range(), text: text.into() }
+        Splice { file: self.file, range: span.range(), text: text.into(), carried: None }
     }
 
     fn line_start(self, offset: u32) -> usize {
@@ -92,7 +104,7 @@ impl Spot<'_> {
             }
             false => span.start as usize..span.end as usize + rest.len() - rest.trim_start().len(),
         };
-        Splice { file: self.file, range, text: String::new() }
+        Splice { file: self.file, range, text: String::new(), carried: None }
     }
 
     /// Puts a node, which may have several lines and comments, beside another or in its place.
@@ -127,6 +139,6 @@ impl Spot<'_> {
                 .replace('\n', &new_line),
             false => format!("{head} {{ {old} }}"),
         };
-        self.replace(node, &text)
+        self.replace(node, &text).carrying(self.file, node)
     }
 }
