@@ -3,8 +3,9 @@
 import { toggleOpen } from "./api.js";
 import { part } from "./dom.js";
 import { isComposing } from "./field.js";
-import { fitAll } from "./view/graph.js";
-import { select, store, toggleBreakpoint, toggleFold } from "./store.js";
+import { foldAll, toggleFold, unfoldAll } from "./view/folds.js";
+import { fitAll, neighbour } from "./view/graph.js";
+import { select, store, toggleBreakpoint } from "./store.js";
 import { go, pause, step, togglePlay } from "./run/timeline.js";
 
 const TEXT_FIELDS = "textarea, input:not([type=range], [type=checkbox], [type=radio])";
@@ -15,8 +16,7 @@ export const withSelected = (act) => () => store.selected !== null && act(store.
 
 /** @param {-1 | 1} direction */
 const walk = (direction) => () => {
-  const next = (store.selected ?? -1) + direction;
-  if (store.program.items[next]) select(next);
+  select(neighbour(direction) ?? store.selected);
   graph.focus();
 };
 
@@ -32,6 +32,9 @@ const KEYS = {
   f: () => fitAll(),
   b: withSelected((item) => toggleBreakpoint(store.keys[item])),
   ".": withSelected(toggleFold),
+  "-": foldAll,
+  "+": unfoldAll,
+  "=": unfoldAll,
   o: withSelected(toggleOpen),
 };
 

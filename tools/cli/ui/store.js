@@ -90,12 +90,6 @@ export function select(index) {
   emit("selection");
 }
 
-/** @param {number} index */
-export function toggleFold(index) {
-  if (!store.folded.delete(store.keys[index])) store.folded.add(store.keys[index]);
-  emit("folds");
-}
-
 /** @param {string} key */
 export function toggleBreakpoint(key) {
   if (!store.breakpoints.delete(key)) store.breakpoints.add(key);

@@ -2,14 +2,18 @@
 
 import { command } from "./api.js";
 import { control, counted, make, part } from "./dom.js";
+import { isComposing } from "./field.js";
+import { matcher } from "./search.js";
 import { emit, on, select, store } from "./store.js";
+import "./view/panes.js";
 
 const search = control("search");
 
 function findMatches() {
-  const words = search.value.trim().toLowerCase();
+  const words = search.value.trim();
+  const isMatch = matcher(words);
   const found = store.program.items.flatMap(({ label }, index) =>
-    words && label.toLowerCase().includes(words) ? [index] : [],
+    words && isMatch(label) ? [index] : [],
   );
   store.matches = new Set(found);
   part("matches").textContent = words ? `${found.length} found` : "";
@@ -19,11 +23,11 @@ function findMatches() {
 
 search.oninput = () => findMatches().slice(0, 1).forEach(select);
 /** @param {KeyboardEvent} event */
-search.onkeydown = ({ key, shiftKey }) => {
+search.onkeydown = (event) => {
   const [found, at] = [[...store.matches], store.selected ?? -1];
-  if (key !== "Enter" || !found.length) return;
+  if (event.key !== "Enter" || isComposing(event) || !found.length) return;
   select(
-    shiftKey
+    event.shiftKey
       ? (found.findLast((index) => index < at) ?? found[found.length - 1])
       : (found.find((index) => index > at) ?? found[0]),
   );

@@ -7,17 +7,10 @@ import { toggleOpen } from "../api.js";
 import { edit } from "../editor/edit.js";
 import { make, part } from "../dom.js";
 import { drag } from "../editor/drag.js";
+import { foldAll, followIntoFolds, isFolded, toggleFold, unfoldAll } from "./folds.js";
 import { HEIGHT, edge, layOut } from "./layout.js";
 import { states } from "../run/states.js";
-import {
-  isEditable,
-  on,
-  runningLeaf,
-  select,
-  store,
-  toggleBreakpoint,
-  toggleFold,
-} from "../store.js";
+import { isEditable, on, runningLeaf, select, store, toggleBreakpoint } from "../store.js";
 import { fit, panTo, reveal, toGraph, view, visible, watchViewport } from "./viewport.js";
 
 /** @type {Map<number, Box>} */
@@ -31,6 +24,8 @@ let isStale = true;
 let isScheduled = false;
 let fittedTitle = "";
 let followed = -1;
+/** @type {number | null} */
+let clickedFold = null;
 
 const ruler = /** @type {CanvasRenderingContext2D} */ (make("canvas").getContext("2d"));
 ruler.font = `13px ${getComputedStyle(document.body).getPropertyValue("--mono")}`;
@@ -44,8 +39,11 @@ const widthOf = (item) =>
 /** @param {Item & { slot?: string | null }} item */
 const slotOf = (item) => item.slot;
 
-/** @param {number} index */
-const isFolded = (index) => store.folded.has(store.keys[index]);
+/** The box before or after the selected one, of those that are not folded away. @param {-1 | 1} direction */
+export function neighbour(direction) {
+  const shown = [...boxes.keys()];
+  return shown[shown.indexOf(store.selected ?? -1) + direction];
+}
 
 /** @param {number} [least] */
 export function fitAll(least) {
@@ -57,9 +55,10 @@ export function fitAll(least) {
   fit(width, height, boxes.get(0)?.y ?? 0, least);
 }
 
-/** The selected box, or else the root, stays where it is on the screen. */
+/** The box whose fold was clicked, or else the selected one or the root, stays where it is on the screen. */
 function arrange() {
-  const anchor = store.selected ?? 0;
+  const anchor = clickedFold ?? store.selected ?? 0;
+  clickedFold = null;
   const before = boxes.get(anchor);
   boxes = layOut(store.program.items, isFolded, widthOf);
   view.y += ((before?.y ?? 0) - (boxes.get(anchor)?.y ?? before?.y ?? 0)) * view.zoom;
@@ -140,11 +139,16 @@ function create({ index, x, y, width }) {
   }
   if (item.children.length) {
     element.ariaExpanded = String(!isFolded(index));
-    const fold = () => (select(index), toggleFold(index));
+    const fold = () => toggleFold((clickedFold = index));
     element.append(
       make(
         "button",
-        { className: "fold", tabIndex: -1, title: "Fold", onclick: fold },
+        {
+          className: "fold",
+          tabIndex: -1,
+          title: isFolded(index) ? "Unfold" : "Fold",
+          onclick: fold,
+        },
         isFolded(index) ? "+" : "−",
       ),
     );
@@ -222,10 +226,14 @@ export function targetAt(point, moved) {
 
 watchViewport(schedule, () => select(null));
 part("fit").onclick = () => fitAll();
+part("fold-all").onclick = foldAll;
+part("unfold-all").onclick = unfoldAll;
+on(["version"], followIntoFolds);
 on(["version", "folds"], arrange);
 on(["cursor", "marks"], refresh);
 // The view goes along with the agent, unless the user has picked something to look at.
 on(["cursor"], () => {
+  if (followIntoFolds()) arrange();
   const [leaf, before] = [runningLeaf(), followed];
   const box = boxes.get((followed = leaf));
   if (box && leaf !== before && store.selected === null) panTo(box);

@@ -1,6 +1,7 @@
 // The program's text, with the selected node and the running lines marked.
 
 import { make, part } from "../dom.js";
+import { showFiles } from "./files.js";
 import { frame, on, runningLeaf, select, store } from "../store.js";
 
 const TOKEN =
@@ -29,14 +30,11 @@ function colored(text) {
 function open(index) {
   const { files } = store.program;
   file = index < files.length ? index : 0;
-  const tabs = files.map(({ path }, other) =>
-    make(
-      "button",
-      { role: "tab", ariaSelected: String(other === file), onclick: () => open(other) },
-      path,
-    ),
+  showFiles(
+    files.map(({ path }) => path),
+    file,
+    open,
   );
-  part("files").replaceChildren(...tabs);
   lines = (files[file]?.text.split("\n") ?? []).map((text, line) => {
     const element = make(
       "div",
@@ -120,6 +118,8 @@ function follow() {
   followed = place ? leaf : -1;
 }
 
+// The inspector takes its room from the text, and may push the selected line out of view.
+new ResizeObserver(markSelected).observe(pane);
 on(["version"], () => open(file));
 on(["cursor"], markRunning);
 on(["version", "cursor"], follow);
