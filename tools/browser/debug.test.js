@@ -83,7 +83,7 @@ test("what is played with no game saves as a scenario that passes", async (t) =>
   await eventually(text("#toast"), "Saved duel.toml");
   assert.match(
     read("duel.toml"),
-    /set = \{ enemy = 7 \}\nticks = 2\nexpect = .*"halt patrol", "start shoot"/,
+    /set = \{ enemy = 7 \}\nticks = 2\n.*\nexpect.calls = .*"halt patrol", "start shoot"/,
   );
   assert.match(
     execFileSync("bt", ["test", "duel.toml"], { cwd: folder, encoding: "utf8" }),

@@ -23,6 +23,7 @@ mod scenarios;
 mod traces;
 mod ui;
 mod ui_control;
+mod ui_saving;
 mod watch;
 
 use std::fs;

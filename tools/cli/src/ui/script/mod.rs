@@ -1,27 +1,31 @@
 //! Writes what has been played as a scenario that passes.
 
+mod expectations;
+
 use std::fs::File;
 use std::io::{ErrorKind, Write};
 use std::path::Path;
 
 use toml_edit::{Array, ArrayOfTables, DocumentMut, InlineTable, Item, Table, Value, value};
+use unicode_normalization::UnicodeNormalization;
 
 use super::Answer;
-use crate::scenario::{
-    Member, Player, Raise, Reply, Scenario, ScenarioFile, Settings, Step, calls_and_logs, toml,
-};
+use crate::scenario::{Member, Raise, Reply, Scenario, ScenarioFile, Settings, Step, toml};
 
 /// The file goes beside the program, and never replaces another.
 pub fn save(source: &Path, name: &str, played: &Scenario) -> Answer<String> {
-    let name = name.trim().trim_end_matches(".toml");
-    if name.is_empty()
-        || !name.chars().all(|letter| letter.is_alphanumeric() || "_- ".contains(letter))
-    {
-        return Err("a scenario's name has only letters, digits, spaces, `_` and `-`".into());
-    }
-    let path = source.with_file_name(format!("{name}.toml"));
+    let path = source.with_file_name(file_name(name)?);
     let mut document = document(source, played);
-    expect(&mut document, &path, &played.members[0])?;
+
+    // The program may have been edited on the way, so the steps are played again to the one it is now.
+    let main = (&*played.members[0].source, played.members[0].program.bytecode());
+    let scenario = ScenarioFile::parse(&path, document.to_string().into())
+        .and_then(|file| file.resolve(Some(main), Settings::default()))
+        .map_err(|failure| format!("what was played no longer fits the program: {failure}"))?;
+    let tables = document["step"].as_array_of_tables().filter(|tables| !tables.is_empty());
+    let tables = tables.ok_or("there has been no tick to save")?;
+    document["step"] = Item::ArrayOfTables(expectations::steps(&scenario, tables)?);
+
     let written = File::create_new(&path)
         .and_then(|mut file| file.write_all(document.to_string().as_bytes()));
     written.map_err(|error| match error.kind() {
@@ -31,6 +35,34 @@ pub fn save(source: &Path, name: &str, played: &Scenario) -> Answer<String> {
     Ok(path.display().to_string())
 }
 
+/// All that a path gives a meaning to is in ASCII, so the marks, joiners and punctuation of other
+/// scripts are let through.
+fn file_name(name: &str) -> Answer<String> {
+    let name: String = name.trim().trim_end_matches(".toml").nfc().collect();
+    let is_refused = |letter: &char| match letter {
+        // These break a line or turn its direction, and a name would not read as what it is.
+        '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => true,
+        '_' | '-' | ' ' => false,
+        _ => letter.is_control() || letter.is_ascii_punctuation(),
+    };
+    match name.chars().find(is_refused) {
+        Some(letter) => Err(format!(
+            "a scenario's name has only letters, digits, spaces, `_` and `-`, and not {letter:?}"
+        )),
+        None if name.is_empty() => Err("a scenario needs a name".into()),
+        None => Ok(format!("{name}.toml")),
+    }
+}
+
+/// Whether `"none"` could be read as a string of one of the programs.
+fn is_none_a_string(scenario: &Scenario) -> bool {
+    let slots = scenario.steps.iter().flat_map(|step| &step.slots);
+    let attached = slots.filter_map(|(_, attached)| Some(&attached.as_ref()?.program));
+    let mut programs = scenario.members.iter().map(|member| &member.program).chain(attached);
+    programs.any(|program| program.literal("none").is_ok())
+}
+
+/// The settings, and the steps without their expectations.
 fn document(source: &Path, played: &Scenario) -> DocumentMut {
     let mut document = DocumentMut::new();
     let folder = source.parent().unwrap_or(Path::new(""));
@@ -49,6 +81,7 @@ fn document(source: &Path, played: &Scenario) -> DocumentMut {
 
     // What was done between two ticks makes one step, unless its order could matter.
     let (mut tables, mut table) = (ArrayOfTables::new(), Table::new());
+    let is_none_a_string = is_none_a_string(played);
     for step in &played.steps {
         let stands_alone = !step.halts.is_empty()
             || !step.slots.is_empty()
@@ -57,8 +90,7 @@ fn document(source: &Path, played: &Scenario) -> DocumentMut {
             table["ticks"] = value(0);
             tables.push(std::mem::take(&mut table));
         }
-        let has_none = played.members.iter().any(|it| it.program.literal("none").is_ok());
-        add(&mut table, step, folder, has_none);
+        add(&mut table, step, folder, is_none_a_string);
         if stands_alone || step.ticks > 0 {
             step.dt.into_iter().for_each(|dt| table["dt"] = value(dt.to_string()));
             table["ticks"] = value(step.ticks as i64);
@@ -149,45 +181,4 @@ fn add(table: &mut Table, step: &Step, folder: &Path, is_none_a_string: bool) {
             false => push(table, "raise", InlineTable::from_iter([(event.to_string(), data)])),
         }
     }
-}
-
-/// The program may have been edited on the way, so the steps are played again to the one it is now.
-fn expect(document: &mut DocumentMut, path: &Path, first: &Member) -> Answer {
-    let main = (&*first.source, first.program.bytecode());
-    let scenario = ScenarioFile::parse(path, document.to_string().into())
-        .and_then(|file| file.resolve(Some(main), Settings::default()))
-        .map_err(|failure| format!("what was played no longer fits the program: {failure}"))?;
-    if scenario.steps.is_empty() {
-        return Err("there has been no tick to save".into());
-    }
-    let mut player = Player::new(&scenario);
-    for (step, table) in scenario.steps.iter().zip(
-        document["step"].as_array_of_tables_mut().into_iter().flat_map(|tables| tables.iter_mut()),
-    ) {
-        player.begin(step).map_err(|failure| failure.to_string())?;
-        (0..step.ticks).for_each(|_| player.tick(step.dt.unwrap_or(scenario.dt)));
-        let status = status(&player).map(|status| ("status", status));
-        let (calls, _) = calls_and_logs(player.take_happenings());
-        table["expect"] = value(
-            status
-                .into_iter()
-                .chain([("calls", calls.into_iter().collect())])
-                .collect::<InlineTable>(),
-        );
-        if step.ticks == 1 {
-            table.remove("ticks");
-        }
-    }
-    Ok(())
-}
-
-/// The status of the one agent, or a table with that of each. There is none before the first tick.
-fn status(player: &Player) -> Option<Value> {
-    let mut table = InlineTable::new();
-    for actor in &player.actors {
-        let status = Value::from(actor.status?.to_string());
-        let Some(name) = actor.name.get() else { return Some(status) };
-        table.insert(name, status);
-    }
-    Some(table.into())
 }
