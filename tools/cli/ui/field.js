@@ -50,6 +50,8 @@ class Field {
   #commits = 0;
   #shows = 0;
   #reason = make("small", { className: "refusal", role: "alert" });
+  /** The text again, over several lines, if even a line of its own is too short for it. */
+  #whole = make("small", { className: "whole", ariaHidden: "true" });
   #element;
   #commit;
 
@@ -66,6 +68,7 @@ class Field {
     target.addEventListener("keydown", (event) => this.#press(event));
     if (element instanceof HTMLSelectElement)
       target.addEventListener("change", () => this.#submit());
+    else new ResizeObserver(() => this.#fit()).observe(element);
   }
 
   /** @param {string} value */
@@ -121,7 +124,7 @@ class Field {
     this.#state = state;
     element.classList.toggle("typed", state === "typed");
     element.ariaInvalid = state === "refused" ? "true" : null;
-    this.#widen();
+    this.#fit();
     if (state !== "refused") return this.#reason.remove();
     this.#reason.replaceChildren(...prose(reason.charAt(0).toUpperCase() + reason.slice(1)));
     element.after(this.#reason);
@@ -142,13 +145,22 @@ class Field {
       if (element === document.activeElement && selectionStart === 0 && selectionEnd === old.length)
         element.select();
     }
-    this.#widen();
+    this.#fit();
   }
 
-  /** It never narrows again, or the rows would jump about while the agent runs. */
-  #widen() {
+  /** Makes room for the text. A field never narrows again, or rows would jump about while the agent runs. */
+  #fit() {
     const element = this.#element;
     if (element.value.length > NARROW_LENGTH) element.classList.add("wide");
+    if (element instanceof HTMLSelectElement) return;
+    // Measuring waits for the next paint, so that the page is not laid out for each field.
+    requestAnimationFrame(() => {
+      const isCut = () => element.scrollWidth > element.clientWidth;
+      if (isCut()) element.classList.add("wide");
+      if (!isCut()) return this.#whole.remove();
+      this.#whole.textContent = element.value;
+      if (!this.#whole.isConnected) element.after(this.#whole);
+    });
   }
 }
 
