@@ -97,7 +97,7 @@ test("what is played with no game saves as a scenario that passes", async (t) =>
 test("it attaches to the slayer, follows it, sets a variable, and outlives it", async (t) => {
   const { child, line } = await start(t, "slayer", []);
   const { page, button, enter, state, text } = await open(t, {}, ...line.split(" ").slice(2));
-  await eventually(text("#agents"), "slayer 0");
+  await eventually(text("#agent"), "slayer 0");
   await eventually(state("reactive selector"), "running");
   await eventually(text("#source"), /tree hunt/);
 

@@ -37,6 +37,7 @@ extern crate alloc;
 // Each module imports only from those listed before it, and a test holds them to that. `value` and
 // `bytecode` are one layer: a value's type is part of the bytecode, and constants are values.
 mod hash;
+mod lifeline;
 
 mod limits;
 
@@ -106,8 +107,12 @@ pub type SharedStr = alloc::sync::Arc<str>;
 pub mod internal {
     pub use crate::bytecode::*;
     pub use crate::code::Footprint;
+    #[cfg(feature = "probe")]
+    pub use crate::crowd::census::*;
     pub use crate::group::{admit, programs_of};
     pub use crate::key::Key;
+    #[cfg(feature = "probe")]
+    pub use crate::lifeline::Lifeline;
     pub use crate::limits::OverLimit;
     #[cfg(feature = "probe")]
     pub use crate::probe::Probe;

@@ -7,6 +7,7 @@ use core::marker::PhantomData;
 use crate::block::{Block, CLOCK};
 use crate::code::Cell;
 use crate::hash::Hash;
+use crate::lifeline::Lifeline;
 use crate::program::Program;
 use sealed::{View, ViewMut};
 
@@ -54,6 +55,10 @@ pub(crate) mod sealed {
         fn view_mut(&mut self) -> super::Exclusive<'_, B>;
 
         fn keep_seed(&mut self, _seed: u64) {}
+
+        fn lifeline(&mut self) -> Option<&mut super::Lifeline> {
+            None
+        }
     }
 }
 
@@ -67,6 +72,7 @@ pub struct Owned<B> {
     /// What it was made with. An agent has a generator only if its program draws, and a patch may
     /// make it do so.
     pub(crate) seed: u64,
+    pub(crate) lifeline: Lifeline,
 }
 
 /// The storage of an [`AgentRef`].
@@ -125,6 +131,10 @@ impl<B> sealed::View<B> for Owned<B> {
 impl<B> sealed::ViewMut<B> for Owned<B> {
     fn keep_seed(&mut self, seed: u64) {
         self.seed = seed;
+    }
+
+    fn lifeline(&mut self) -> Option<&mut Lifeline> {
+        Some(&mut self.lifeline)
     }
 
     #[inline]

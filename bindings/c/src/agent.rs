@@ -4,7 +4,7 @@ use std::cell::{RefCell, RefMut};
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
 
-use bt_vm::{AgentId, Duration, Status};
+use bt_vm::{AgentId, Duration};
 
 use crate::bindings::Host;
 use crate::crowd::bt_crowd;
@@ -59,6 +59,14 @@ impl bt_agent {
     /// Only such an agent keeps its seed, which a borrowed one would not pass on.
     pub fn is_alone(self) -> bool {
         self.flags & IN_CROWD == 0 && self.path == 0
+    }
+
+    #[inline]
+    pub fn check_tickable(self) -> Outcome {
+        match self.path {
+            0 => Ok(()),
+            _ => Err(Fault::new(BT_ERROR_UNSUPPORTED, "an agent in a slot is ticked by its owner")),
+        }
     }
 
     /// A copy that stands alone.
@@ -151,31 +159,18 @@ pub unsafe extern "C" fn bt_agent_tick(
     dt: bt_duration,
     status: Option<&mut MaybeUninit<bt_status>>,
 ) -> bt_result {
-    // SAFETY: by the contract.
-    attempt(|| unsafe {
-        tick(agent, host, status, |agent, host| agent.tick(host, Duration::from_nanos(dt)))
-    })
-}
-
-#[inline]
-pub unsafe fn tick(
-    agent: bt_agent,
-    host: *mut c_void,
-    status: Option<&mut MaybeUninit<bt_status>>,
-    tick: impl FnOnce(&mut BoundAgentMut<'_>, &mut Host) -> Status,
-) -> Outcome {
-    if agent.path != 0 {
-        return Err(Fault::new(BT_ERROR_UNSUPPORTED, "an agent in a slot is ticked by its owner"));
-    }
     let tick = |mut agent: BoundAgentMut<'_>| {
         Host::serve(host, |host| {
-            let result = value::status(tick(&mut agent, host));
+            let result = value::status(agent.tick(host, Duration::from_nanos(dt)));
             status.map(|status| status.write(result));
             Ok(())
         })
     };
-    // SAFETY: the caller's promise is passed on.
-    unsafe { agent.with(tick) }
+    attempt(|| {
+        agent.check_tickable()?;
+        // SAFETY: by the contract.
+        unsafe { agent.with(tick) }
+    })
 }
 
 /// Halts whatever is running. The blackboard, cooldowns and limits stay.

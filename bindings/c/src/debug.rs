@@ -5,14 +5,15 @@ use std::ffi::{c_char, c_void};
 use std::mem::MaybeUninit;
 
 use bt_debug::Debugger;
+use bt_debug::internal::tick_member;
 use bt_vm::Duration;
 
-use crate::agent::{self, bt_agent};
+use crate::agent::bt_agent;
 use crate::bindings::Host;
 use crate::crowd::bt_crowd;
 use crate::error::{BT_ERROR_IO, Fault, Outcome, attempt, bt_result, require};
 use crate::memory::{self, bt_buffer};
-use crate::value::{bt_duration, bt_status};
+use crate::value::{self, bt_duration, bt_status};
 
 /// Ticks agents for a game, so that `bt ui` can see them. It knows each by a name and its key, and
 /// is for one thread at a time.
@@ -96,14 +97,26 @@ pub unsafe extern "C" fn bt_debugger_tick(
     dt: bt_duration,
     status: Option<&mut MaybeUninit<bt_status>>,
 ) -> bt_result {
-    // SAFETY: by the contract.
-    unsafe {
-        with(debugger, name, |debugger, name| {
-            agent::tick(agent, host, status, |agent, host| {
-                debugger.tick(name, agent, host, Duration::from_nanos(dt))
-            })
+    let dt = Duration::from_nanos(dt);
+    // The debugger gets the agent itself, or its crowd. It could not tell borrowed agents apart.
+    let tick = |debugger: &mut Debugger, name: &str| {
+        agent.check_tickable()?;
+        Host::serve(host, |host| {
+            // SAFETY: by the contract.
+            let result = unsafe {
+                if agent.is_alone() {
+                    debugger.tick(name, &mut *agent.lone()?, host, dt)
+                } else {
+                    let (crowd, id) = agent.as_member()?;
+                    tick_member(debugger, name, (&mut *crowd.lock()?, id), host, dt)?
+                }
+            };
+            status.map(|status| status.write(value::status(result)));
+            Ok(())
         })
-    }
+    };
+    // SAFETY: by the contract.
+    unsafe { with(debugger, name, tick) }
 }
 
 /// Does `bt_crowd_tick`.

@@ -1,21 +1,18 @@
 //! Ticks agents on the game's behalf, and traces those that are being followed or recorded.
 
-use std::any::Any;
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::BTreeMap;
 use std::net::{SocketAddr, ToSocketAddrs};
+use std::sync::Weak;
 use std::sync::mpsc::TryRecvError;
-use std::{fmt, io};
+use std::{fmt, io, mem};
 
-use bt_vm::{Agent, Crowd, Datum, Dispatch, Duration, Status, StorageMut, Value};
+use bt_vm::internal::{Lifeline, for_each_with_index, lifeline_of_agent, lifeline_of_member};
+use bt_vm::{Agent, AgentId, Crowd, Dispatch, Duration, Error, Status, StorageMut};
 
-use crate::frame::Frame;
-use crate::link::{Listener, Viewer};
-use crate::protocol::{AgentName, Order, Tidings};
-use crate::recording::{Recording, Subject};
-use crate::tracer::{Tracer, group_of};
-
-/// A viewer is told of no more agents than this.
-const MOST_LISTED: usize = 10_000;
+use crate::link::Listener;
+use crate::protocol::{AgentName, Ending, Order};
+use crate::session::Session;
+use crate::watch::{Watch, Watches};
 
 /// Shows agents to `bt ui --attach`, and keeps their last ticks for `bt ui` to open.
 ///
@@ -38,27 +35,8 @@ const MOST_LISTED: usize = 10_000;
 pub struct Debugger {
     listener: Option<Listener>,
     session: Option<Session>,
-    /// The agents that are followed or recorded, by name and key.
-    traces: HashMap<String, HashMap<u64, Trace>>,
-}
-
-struct Session {
-    viewer: Viewer,
-    listed: HashMap<String, HashSet<u64>>,
-    followed: Option<AgentName>,
-    /// The viewer has the followed agent's program.
-    is_introduced: bool,
-    /// What is yet to be done to that agent.
-    orders: Vec<Order>,
-}
-
-#[derive(Default)]
-struct Trace {
-    /// A `Tracer<B>`, and what it is for.
-    tracer: Option<(Box<dyn Any + Send>, Subject)>,
-    ticks: u64,
-    frames: VecDeque<Frame>,
-    most_frames: usize,
+    /// The agents that are followed or recorded, by name.
+    watches: BTreeMap<String, Watches>,
 }
 
 impl Debugger {
@@ -78,22 +56,24 @@ impl Debugger {
         self.listener.as_ref().map(|listener| listener.address)
     }
 
-    /// Keeps an agent's last ticks from now on, or since it last changed its program. 0 ends that.
+    /// Keeps the last ticks of the agent with this name and key from now on. 0 ends that.
+    ///
+    /// The ticks outlive the agent. They are dropped when it is reloaded or rolled back, and when
+    /// another agent takes its name and key, which is then recorded in its place.
     pub fn record(&mut self, name: &str, key: u64, ticks: usize) {
-        let trace = self.trace(name, key);
-        trace.most_frames = ticks;
-        trace.frames.drain(..trace.frames.len().saturating_sub(ticks));
-        self.drop_idle_traces();
+        self.watches.entry(name.into()).or_default().add(key).keep(ticks);
+        self.drop_if_idle(name, key);
     }
 
     /// The ticks that have been kept, if any, as the bytes of a `.btr` file. It holds the program.
     pub fn recording(&self, name: &str, key: u64) -> Option<Vec<u8>> {
-        let trace = self.traces.get(name)?.get(&key).filter(|trace| !trace.frames.is_empty())?;
-        let subject = trace.tracer.as_ref()?.1.clone();
-        Some(Recording::write(name.into(), key, subject, trace.frames.iter().cloned().collect()))
+        self.watches.get(name)?.by_key.get(&key)?.recording(name, key)
     }
 
     /// Does [`Agent::tick`].
+    ///
+    /// A borrowed agent is told from an earlier one with its key only by its clock, and is never
+    /// seen to be despawned. So prefer [`tick_crowd`](Self::tick_crowd) for the agents of a crowd.
     pub fn tick<B: Dispatch<H> + Send + Sync + 'static, H: ?Sized>(
         &mut self,
         name: &str,
@@ -102,47 +82,11 @@ impl Debugger {
         dt: impl Into<Duration>,
     ) -> Status {
         self.hear_viewer();
-        let key = agent.key();
-        self.session.iter_mut().for_each(|session| session.list(name, key));
-        let Some(trace) = self.traces.get_mut(name).and_then(|traces| traces.get_mut(&key)) else {
-            return agent.tick(host, dt);
-        };
-        let is_followed = |session: &&mut Session| {
-            session
-                .followed
-                .as_ref()
-                .is_some_and(|followed| (&*followed.0, followed.1) == (name, key))
-        };
-        let mut session = self.session.as_mut().filter(is_followed);
-
-        let is_current = |(tracer, _): &(Box<dyn Any + Send>, Subject)| {
-            tracer.downcast_ref::<Tracer<B>>().is_some_and(|tracer| tracer.is_of(agent.program()))
-        };
-        if !trace.tracer.as_ref().is_some_and(is_current) {
-            trace.tracer = Tracer::new(agent.program())
-                .ok()
-                .map(|tracer| (Box::new(tracer) as _, Subject::of(agent.program())));
-            trace.frames.clear();
-            session.iter_mut().for_each(|session| session.is_introduced = false);
-        }
-        let Some((Some(tracer), subject)) = trace
-            .tracer
-            .as_mut()
-            .map(|(tracer, subject)| (tracer.downcast_mut::<Tracer<B>>(), &*subject))
-        else {
-            return agent.tick(host, dt);
-        };
-
-        session.iter_mut().for_each(|session| session.obey(agent, host));
-        trace.ticks += 1;
-        let (status, frame) = tracer.tick(trace.ticks, agent, host, dt.into());
-        session.into_iter().for_each(|session| session.show(subject, &frame));
-        trace.frames.push_back(frame);
-        trace.frames.drain(..trace.frames.len().saturating_sub(trace.most_frames));
-        status
+        let is_watched = self.meet(name, agent.key(), lifeline_of_agent(agent));
+        self.turn(name, is_watched, agent, host, dt.into())
     }
 
-    /// Does [`Crowd::tick`]. While there is a viewer or a recording, those asleep are visited too.
+    /// Does [`Crowd::tick`]. An agent that is followed or recorded is ticked even while it sleeps.
     pub fn tick_crowd<B: Dispatch<H> + Send + Sync + 'static, H: ?Sized>(
         &mut self,
         name: &str,
@@ -151,122 +95,143 @@ impl Debugger {
         dt: impl Into<Duration>,
     ) {
         self.hear_viewer();
-        if self.session.is_none() && self.traces.is_empty() {
+        if let Some(session) = &mut self.session {
+            session.listing.note_crowd(name, crowd);
+        } else if !self.watches.contains_key(name) {
             return crowd.tick(host, dt);
         }
-        // Lending an agent has the next frame look at it.
-        crowd.iter_mut().for_each(drop);
-        crowd.advance(dt).for_each(|mut agent, dt| _ = self.tick(name, &mut agent, host, dt));
+
+        let watched = self.watches.get_mut(name).map(|it| it.find_in(crowd)).unwrap_or_default();
+        for &(id, key) in &watched {
+            self.identify(name, key, || lifeline_of_member(crowd, id).map(Lifeline::watch));
+            // Lending an agent has the next frame look at it.
+            _ = crowd.get_mut(id);
+        }
+        for_each_with_index(crowd.advance(dt), |index, mut agent, dt| {
+            let is_watched = watched.binary_search_by_key(&index, |(id, _)| id.index()).is_ok();
+            self.turn(name, is_watched, &mut agent, host, dt);
+        });
+    }
+
+    /// Every agent's tick goes through here, unless there is no viewer and nothing to record.
+    #[inline]
+    fn turn<B: Dispatch<H> + Send + Sync + 'static, H: ?Sized>(
+        &mut self,
+        name: &str,
+        is_watched: bool,
+        agent: &mut Agent<B, impl StorageMut<B>>,
+        host: &mut H,
+        dt: Duration,
+    ) -> Status {
+        if is_watched && let Some(status) = self.trace(name, agent, host, dt) {
+            return status;
+        }
+        agent.tick(host, dt)
+    }
+
+    /// Ticks an agent and keeps or sends the frame. It gives `None` if it has not ticked the agent.
+    #[inline(never)]
+    fn trace<B: Dispatch<H> + Send + Sync + 'static, H: ?Sized>(
+        &mut self,
+        name: &str,
+        agent: &mut Agent<B, impl StorageMut<B>>,
+        host: &mut H,
+        dt: Duration,
+    ) -> Option<Status> {
+        let key = agent.key();
+        if let Some(ending) = self.watch(name, key)?.check_clock(agent.clock()) {
+            self.lose(name, key, ending);
+        }
+        let watch = self.watches.get_mut(name)?.by_key.get_mut(&key)?;
+        watch.tick(agent, host, dt, self.session.as_mut().filter(|it| it.follows(name, key)))
+    }
+
+    /// Lists an agent that is about to be ticked by itself, and says whether it is watched.
+    fn meet(&mut self, name: &str, key: u64, mut lifeline: Option<&mut Lifeline>) -> bool {
+        if let Some(session) = &mut self.session {
+            session.listing.note_agent(name, key, lifeline.as_deref_mut());
+        }
+        self.identify(name, key, || lifeline.map(Lifeline::watch))
+    }
+
+    /// Notes which agent has a name and key now, if they are watched, and says whether they are.
+    fn identify(
+        &mut self,
+        name: &str,
+        key: u64,
+        lifeline: impl FnOnce() -> Option<Weak<()>>,
+    ) -> bool {
+        let Some(watch) = self.watch(name, key) else { return false };
+        if let Some(ending) = watch.check_lifeline(lifeline()) {
+            self.lose(name, key, ending);
+        }
+        true
+    }
+
+    fn lose(&mut self, name: &str, key: u64, ending: Ending) {
+        if let Some(session) = self.session.as_mut().filter(|it| it.follows(name, key)) {
+            session.lose(ending);
+            self.drop_if_idle(name, key);
+        }
+    }
+
+    fn watch(&mut self, name: &str, key: u64) -> Option<&mut Watch> {
+        self.watches.get_mut(name)?.by_key.get_mut(&key)
     }
 
     fn hear_viewer(&mut self) {
-        if let Some(viewer) =
-            self.listener.as_ref().and_then(|listener| listener.arrivals.try_recv().ok())
-        {
-            self.session = Some(Session {
-                viewer,
-                listed: HashMap::new(),
-                followed: None,
-                is_introduced: false,
-                orders: Vec::new(),
-            });
-            self.drop_idle_traces();
+        let Some(listener) = &self.listener else { return };
+        if let Some(viewer) = listener.arrivals.try_iter().last() {
+            self.change_session(Session::new(viewer).ok());
         }
         while let Some(session) = &mut self.session {
             match session.viewer.orders.try_recv() {
                 Err(TryRecvError::Empty) => return,
-                Err(TryRecvError::Disconnected) => self.session = None,
+                Err(TryRecvError::Disconnected) => self.change_session(None),
                 Ok(Order::Follow(agent)) => {
-                    (session.followed, session.is_introduced) = (Some(agent.clone()), false);
-                    session.orders.clear();
-                    self.trace(&agent.0, agent.1);
+                    self.watches.entry(agent.0.clone()).or_default().add(agent.1);
+                    if let Some(AgentName(name, key)) = session.follow(agent) {
+                        self.drop_if_idle(&name, key);
+                    }
                 }
-                Ok(order) => session.orders.push(order),
+                Ok(order) => session.queue(order),
             }
-            self.drop_idle_traces();
         }
     }
 
-    fn trace(&mut self, name: &str, key: u64) -> &mut Trace {
-        self.traces.entry(name.into()).or_default().entry(key).or_default()
+    fn change_session(&mut self, session: Option<Session>) {
+        let former = mem::replace(&mut self.session, session);
+        if let Some(AgentName(name, key)) = former.and_then(Session::into_followed) {
+            self.drop_if_idle(&name, key);
+        }
     }
 
-    fn drop_idle_traces(&mut self) {
-        let followed = self.session.as_ref().and_then(|session| session.followed.as_ref());
-        self.traces.retain(|name, traces| {
-            traces.retain(|key, trace| {
-                trace.most_frames > 0
-                    || followed.is_some_and(|agent| (&agent.0, agent.1) == (name, *key))
-            });
-            !traces.is_empty()
-        });
-    }
-}
-
-impl Session {
-    fn list(&mut self, name: &str, key: u64) {
-        let is_new = self.listed.get(name).is_none_or(|keys| !keys.contains(&key));
-        if is_new
-            && !self.viewer.is_behind()
-            && self.listed.values().map(HashSet::len).sum::<usize>() < MOST_LISTED
+    /// Stops watching an agent that is neither followed nor recorded.
+    fn drop_if_idle(&mut self, name: &str, key: u64) {
+        if !self.session.as_ref().is_some_and(|session| session.follows(name, key))
+            && let Some(watches) = self.watches.get_mut(name)
         {
-            self.listed.entry(name.into()).or_default().insert(key);
-            self.viewer.tell(Tidings::Agent(AgentName(name.into(), key)));
-        }
-    }
-
-    fn obey<B: Dispatch<H>, H: ?Sized>(
-        &mut self,
-        agent: &mut Agent<B, impl StorageMut<B>>,
-        host: &mut H,
-    ) {
-        for order in self.orders.drain(..) {
-            let is_shared = |name: &str| {
-                agent.program().bytecode().module().shared().any(|(_, it, _)| *it.name == *name)
-            };
-            let outcome = match order {
-                Order::Set(name, value) if is_shared(&name) => {
-                    let Some(group) = group_of(agent, host) else {
-                        let refusal = format!("`{name}` is shared, and this agent uses no group");
-                        refuse(&self.viewer, refusal);
-                        continue;
-                    };
-                    group.var(&name).and_then(|var| group.set(var, Value::from(value)))
-                }
-                Order::Set(name, value) => {
-                    agent.program().var(&name).and_then(|var| agent.set(var, Value::from(value)))
-                }
-                Order::Raise(name) => {
-                    agent.program().event(&name).and_then(|event| agent.raise(event))
-                }
-                Order::RaiseWith(name, data) => {
-                    let values = Vec::from_iter(data.into_iter().map(Value::from));
-                    let data = Vec::from_iter(values.iter().map(|value| value as &dyn Datum));
-                    agent.program().event(&name).and_then(|event| agent.raise_with(event, &data))
-                }
-                Order::Hello(_) | Order::Follow(_) => Ok(()),
-            };
-            if let Err(error) = outcome {
-                refuse(&self.viewer, error.to_string());
+            watches.remove_unless_recorded(key);
+            if watches.by_key.is_empty() {
+                self.watches.remove(name);
             }
         }
     }
-
-    fn show(&mut self, subject: &Subject, frame: &Frame) {
-        let Some(agent) = self.followed.as_ref().filter(|_| !self.viewer.is_behind()) else {
-            return;
-        };
-        if !std::mem::replace(&mut self.is_introduced, true) {
-            self.viewer.tell(Tidings::Following(agent.clone(), subject.clone()));
-        }
-        self.viewer.tell(Tidings::Frame(frame.clone()));
-    }
 }
 
-fn refuse(viewer: &Viewer, reason: String) {
-    if !viewer.is_behind() {
-        viewer.tell(Tidings::Refusal(reason));
-    }
+/// Does [`Debugger::tick`] for one agent of a crowd, and knows it as well as one that stands alone.
+pub fn tick_member<B: Dispatch<H> + Send + Sync + 'static, H: ?Sized>(
+    debugger: &mut Debugger,
+    name: &str,
+    (crowd, id): (&mut Crowd<B>, AgentId),
+    host: &mut H,
+    dt: Duration,
+) -> Result<Status, Error> {
+    debugger.hear_viewer();
+    let key = crowd.get(id)?.key();
+    let is_watched = (debugger.session.is_some() || debugger.watch(name, key).is_some())
+        && debugger.meet(name, key, lifeline_of_member(crowd, id));
+    Ok(debugger.turn(name, is_watched, &mut crowd.get_mut(id)?, host, dt))
 }
 
 impl fmt::Debug for Debugger {

@@ -9,17 +9,29 @@ mod debugger;
 mod deliveries;
 mod frame;
 mod link;
+mod listing;
+mod old_viewer;
 mod protocol;
 mod recording;
+mod roster;
+mod session;
 mod tracer;
+mod watch;
 
 pub use debugger::Debugger;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/attaching.md")]
+struct Manual;
 
 /// What bt's own tools share with this crate. Not a stable API.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::debugger::tick_member;
     pub use crate::frame::{Cause, Change, Delivery, Event, Fate, Frame};
-    pub use crate::protocol::{AgentName, Order, PROTOCOL, Setting, Tidings};
+    pub use crate::protocol::{
+        AgentName, Ending, LONGEST_ORDER, Order, PROTOCOL, Setting, Tidings,
+    };
     pub use crate::recording::{Recording, Subject};
     pub use crate::tracer::{Tracer, at_rest, literal};
 }

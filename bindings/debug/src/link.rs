@@ -3,15 +3,15 @@
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
 use std::net::{Shutdown, SocketAddr, TcpListener, TcpStream, ToSocketAddrs};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::{Arc, mpsc};
-use std::thread;
+use std::sync::{Arc, Weak, mpsc};
 use std::time::Duration;
+use std::{mem, thread};
 
-use crate::protocol::{Order, PROTOCOL, Tidings};
+use crate::old_viewer::OldViewer;
+use crate::protocol::{LONGEST_ORDER, Order, PROTOCOL, Tidings};
 
 /// A viewer that is this many messages behind misses frames.
 const MOST_QUEUED: usize = 1024;
-const LONGEST_ORDER: u64 = 1 << 16;
 /// How long a connection may take to say that it is a viewer.
 const GREETING: Duration = Duration::from_secs(2);
 
@@ -26,9 +26,15 @@ pub(crate) struct Listener {
 pub(crate) struct Viewer {
     /// It is disconnected once the viewer has gone.
     pub orders: mpsc::Receiver<Order>,
+    pub outbox: Outbox,
+    stream: TcpStream,
+}
+
+/// What is yet to be written to a viewer.
+#[derive(Clone, Debug)]
+pub(crate) struct Outbox {
     tidings: mpsc::Sender<Tidings>,
     queued: Arc<AtomicUsize>,
-    stream: TcpStream,
 }
 
 impl Listener {
@@ -44,8 +50,9 @@ impl Listener {
             (socket.local_addr()?, Arc::<AtomicBool>::default(), mpsc::channel());
         let is_over = is_closed.clone();
         thread::Builder::new().spawn(move || {
+            let mut current = Weak::new();
             for stream in socket.incoming().take_while(|_| !is_over.load(Ordering::Relaxed)) {
-                match stream.map(Viewer::greet) {
+                match stream.map(|stream| Viewer::greet(stream, &mut current)) {
                     Ok(greeted) => _ = greeted.map(|viewer| arrive.send(viewer)),
                     // The process may be out of files for a while.
                     Err(_) => thread::sleep(GREETING),
@@ -66,14 +73,20 @@ impl Drop for Listener {
 
 impl Viewer {
     /// Anything but a viewer, such as a web page that was pointed at the port, is hung up on.
-    fn greet(stream: TcpStream) -> io::Result<Self> {
+    /// `current` is the connection to the game's viewer, which lives for as long as it is read.
+    fn greet(stream: TcpStream, current: &mut Weak<TcpStream>) -> io::Result<Self> {
         let (mut input, mut output) =
             (BufReader::new(stream.try_clone()?), BufWriter::new(stream.try_clone()?));
-        stream.set_read_timeout(Some(GREETING))?;
-        match read(&mut input) {
+        stream.set_read_timeout(Some(GREETING)).and(stream.set_nodelay(true))?;
+        let mut old_viewer = match read(&mut input) {
             Some(Order::Hello(PROTOCOL)) => {
-                stream.set_read_timeout(None).and(stream.set_nodelay(true))?
+                write(&mut output, &Tidings::Welcome { has_viewer: current.strong_count() > 0 })?;
+                let Some(Order::Attach) = read(&mut input) else {
+                    return Err(io::ErrorKind::ConnectionAborted.into());
+                };
+                None
             }
+            Some(Order::Hello(1)) => Some(OldViewer::default()),
             Some(Order::Hello(other)) => {
                 let refusal =
                     format!("the game speaks version {PROTOCOL} of the protocol, not {other}");
@@ -81,31 +94,33 @@ impl Viewer {
                     .and(Err(io::ErrorKind::Unsupported.into()));
             }
             _ => return Err(io::ErrorKind::InvalidData.into()),
+        };
+        stream.set_read_timeout(None)?;
+        let connection = Arc::new(stream.try_clone()?);
+        if let Some(former) = mem::replace(current, Arc::downgrade(&connection)).upgrade() {
+            _ = former.shutdown(Shutdown::Both);
         }
 
-        let ((order, orders), (tidings, outbox)) =
+        let ((order, orders), (tidings, unsent)) =
             (mpsc::sync_channel(MOST_QUEUED), mpsc::channel());
         let queued = Arc::<AtomicUsize>::default();
-        let count = queued.clone();
+        let viewer = Self { orders, outbox: Outbox { tidings, queued: queued.clone() }, stream };
         thread::Builder::new().spawn(move || {
-            std::iter::from_fn(|| read(&mut input)).try_for_each(|next| order.send(next))
+            _ = std::iter::from_fn(|| read(&mut input)).try_for_each(|next| order.send(next));
+            connection.shutdown(Shutdown::Both)
         })?;
         thread::Builder::new().spawn(move || {
-            outbox.iter().try_for_each(|next| {
-                count.fetch_sub(1, Ordering::Relaxed);
-                write(&mut output, &next)
+            unsent.iter().try_for_each(|next| {
+                queued.fetch_sub(1, Ordering::Relaxed);
+                match &mut old_viewer {
+                    None => write(&mut output, &next),
+                    Some(old) => {
+                        old.translate(next).iter().try_for_each(|it| write(&mut output, it))
+                    }
+                }
             })
         })?;
-        Ok(Self { orders, tidings, queued, stream })
-    }
-
-    pub fn is_behind(&self) -> bool {
-        self.queued.load(Ordering::Relaxed) >= MOST_QUEUED
-    }
-
-    pub fn tell(&self, tidings: Tidings) {
-        self.queued.fetch_add(1, Ordering::Relaxed);
-        _ = self.tidings.send(tidings);
+        Ok(viewer)
     }
 }
 
@@ -113,6 +128,17 @@ impl Viewer {
 impl Drop for Viewer {
     fn drop(&mut self) {
         _ = self.stream.shutdown(Shutdown::Both);
+    }
+}
+
+impl Outbox {
+    pub fn is_behind(&self) -> bool {
+        self.queued.load(Ordering::Relaxed) >= MOST_QUEUED
+    }
+
+    pub fn tell(&self, tidings: Tidings) {
+        self.queued.fetch_add(1, Ordering::Relaxed);
+        _ = self.tidings.send(tidings);
     }
 }
 

@@ -6,8 +6,14 @@ use serde::{Deserialize, Serialize};
 use crate::frame::Frame;
 use crate::recording::Subject;
 
-/// A viewer's first message gives the version that it speaks.
-pub const PROTOCOL: u32 = 1;
+/// A viewer's first message gives the version that it speaks, and a game refuses any later one.
+///
+/// A game of version 1 takes the viewer on at once, with no [`Tidings::Welcome`]. It knows no
+/// later order than [`Order::Raise`], and hangs up on one that it does not know.
+pub const PROTOCOL: u32 = 2;
+
+/// A game hangs up on a line of more bytes than this.
+pub const LONGEST_ORDER: u64 = 1 << 16;
 
 /// What the game calls an agent, and its key.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -19,6 +25,8 @@ pub struct AgentName(pub String, pub u64);
 #[allow(missing_docs, reason = "the last three are for the agent that is being followed")]
 pub enum Order {
     Hello(u32),
+    /// The answer to [`Tidings::Welcome`]. The game hangs up on the viewer that it had.
+    Attach,
     Follow(AgentName),
     Set(String, Setting),
     Raise(String),
@@ -30,14 +38,42 @@ pub enum Order {
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Tidings {
-    /// An agent that the viewer has not heard of has been ticked.
+    /// The answer to [`Order::Hello`]. It comes even while the game ticks nothing.
+    Welcome {
+        /// The game has a viewer, which [`Order::Attach`] would replace.
+        has_viewer: bool,
+    },
+    /// An agent that the viewer has not heard of has been ticked. Only version 1 sends this.
     Agent(AgentName),
+    /// What has changed among the agents of one name.
+    Agents {
+        /// The name.
+        name: String,
+        /// The keys that have come into use.
+        added: Vec<u64>,
+        /// The keys that no agent has any longer.
+        removed: Vec<u64>,
+    },
+    /// The game has heard so many [`Order::Follow`]s, and what comes next is for the last of them.
+    Switched(u64),
+    /// The agent that was followed after so many [`Order::Follow`]s is followed no longer.
+    Ended(u64, Ending),
     /// The frames from now on are of this agent and program.
     Following(AgentName, Subject),
     /// A tick. A viewer that falls behind misses some.
     Frame(Frame),
     /// An order could not be carried out.
     Refusal(String),
+}
+
+/// Why an agent is followed no longer.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Ending {
+    /// It was despawned or dropped.
+    Despawned,
+    /// It may still exist, but another agent is ticked under its name and key.
+    Replaced,
 }
 
 /// A [`Value`], with floats as their bits, since JSON lacks some of them.

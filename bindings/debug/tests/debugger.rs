@@ -26,8 +26,8 @@ fn connect(debugger: &Debugger, orders: &[Order]) -> TcpStream {
     stream
 }
 
-fn follow(key: u64) -> [Order; 2] {
-    [Order::Hello(PROTOCOL), Order::Follow(AgentName("guard".into(), key))]
+fn follow(key: u64) -> [Order; 3] {
+    [Order::Hello(PROTOCOL), Order::Attach, Order::Follow(AgentName("guard".into(), key))]
 }
 
 #[test]
@@ -47,7 +47,7 @@ fn a_viewer_lists_follows_and_sets_the_sleeping_agents_of_a_crowd() {
         let (mut agents, mut refusals) = (Vec::new(), Vec::new());
         for line in BufReader::new(stream).lines() {
             match serde_json::from_str(&line.unwrap()).unwrap() {
-                Tidings::Agent(agent) => agents.push(agent.1),
+                Tidings::Agents { added, .. } => agents.extend(added),
                 Tidings::Refusal(refusal) => refusals.push(refusal),
                 Tidings::Frame(frame) if frame.variables == ["4"] && agents.len() == 2 => break,
                 _ => {}

@@ -15,6 +15,7 @@ use crate::cause::Cause;
 use crate::code::Pc;
 use crate::code::running::{Running, Stage};
 use crate::host::Dispatch;
+use crate::lifeline::Lifeline;
 use crate::node::Node;
 use crate::program::Program;
 use crate::run::{self, Machine};
@@ -28,13 +29,16 @@ impl<B> Agent<B> {
         let mut state = code.map.initial.clone();
         code.map.layout.seed(&mut state, seed);
         let attachments = code.interface.slots.iter().map(|_| None).collect();
-        Self::over(Owned { program: program.clone(), state, attachments, key: 0, seed })
+        let (program, lifeline) = (program.clone(), Lifeline::new());
+        Self::over(Owned { program, state, attachments, key: 0, seed, lifeline })
     }
 
     /// Gives the agent a [key](Self::key).
     #[must_use]
     pub fn with_key(mut self, key: u64) -> Self {
-        self.storage.key = key;
+        if self.storage.key != key {
+            (self.storage.key, self.storage.lifeline) = (key, Lifeline::new());
+        }
         self
     }
 }
@@ -128,6 +132,9 @@ impl<B, S: StorageMut<B>> Agent<B, S> {
     {
         self.halt(host);
         self.storage.keep_seed(seed);
+        if let Some(lifeline) = self.storage.lifeline() {
+            *lifeline = Lifeline::new();
+        }
         let agent = self.storage.view_mut();
         let code = agent.program.code();
         agent.state.copy_from_slice(&code.map.initial);

@@ -1,5 +1,7 @@
 //! Many agents of one program, side by side in memory.
 
+#[cfg(feature = "probe")]
+pub(crate) mod census;
 #[cfg(feature = "rayon")]
 mod parallel;
 mod part;

@@ -9,6 +9,7 @@ use core::mem;
 
 use crate::block::{Block, CLOCK};
 use crate::bytecode::wire::stored_enum;
+use crate::lifeline::Lifelines;
 
 /// When a frame must look at a place. It is one of the values below, or else the crowd's time at
 /// which a sleeping agent wakes. So no frame need look at a place while this is later than now.
@@ -68,6 +69,12 @@ impl Keys {
         self.0.get(index).map_or((index as u64, most), |&key| (key, 1))
     }
 
+    /// The keys of the first places.
+    #[cfg(feature = "probe")]
+    pub fn chosen(&self) -> &[u64] {
+        &self.0
+    }
+
     pub fn set(&mut self, index: usize, key: u64) {
         if key != self.of(index) {
             self.0.extend(self.0.len() as u64..=index as u64);
@@ -80,7 +87,7 @@ impl Keys {
     }
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(crate) struct Schedule {
     pub(super) due: Vec<Due>,
     pub members: Vec<Member>,
@@ -94,6 +101,7 @@ pub(crate) struct Schedule {
     pub cursor: usize,
     /// Every active agent is [`Due::IN_TURN`], so a tick can leave any of them out.
     pub(super) is_all_in_turn: bool,
+    pub(super) lifelines: Lifelines,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -142,6 +150,7 @@ impl Schedule {
     pub(super) fn admit(&mut self) -> usize {
         let index = self.free.pop().map_or_else(|| self.grow(), |index| index as usize);
         self.put(index, Member::new(Life::Active, self.members[index].generation, 1, 0));
+        self.lifelines.cut(index);
         index
     }
 
@@ -158,6 +167,7 @@ impl Schedule {
         self.put(index, Member::new(Life::Free, generation, 1, 0));
         self.keys.set(index, index as u64);
         self.free.push(index as u32);
+        self.lifelines.cut(index);
     }
 
     /// The time that has passed for an agent without reaching its clock.
@@ -188,6 +198,13 @@ impl Schedule {
     }
 
     pub fn copy_from(&mut self, other: &Self) {
+        self.lifelines.cut_unless(|index| {
+            other.members.get(index).is_some_and(|member| {
+                member.life != Life::Free
+                    && member.generation == self.members[index].generation
+                    && other.keys.of(index) == self.keys.of(index)
+            })
+        });
         self.due.clone_from(&other.due);
         self.members.clone_from(&other.members);
         self.keys.0.clone_from(&other.keys.0);

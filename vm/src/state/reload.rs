@@ -9,6 +9,7 @@ use super::report::Report;
 use crate::code::Code;
 use crate::crowd::Crowd;
 use crate::host::Dispatch;
+use crate::lifeline::Lifeline;
 use crate::program::Program;
 use crate::storage::sealed::ViewMut;
 use crate::storage::{Agent, Exclusive, Owned};
@@ -129,7 +130,8 @@ impl<B> Crowd<B> {
             };
             let attachments = attachments.iter_mut().map(Option::take).collect();
             let (program, state) = (program.clone(), Box::from(&*state));
-            let mut agent = Agent::over(Owned { program, state, attachments, key, seed: 0 });
+            let (seed, lifeline) = (0, Lifeline::new());
+            let mut agent = Agent::over(Owned { program, state, attachments, key, seed, lifeline });
             migration.commit(&mut agent);
             moved.push_place(agent);
         }

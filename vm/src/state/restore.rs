@@ -20,6 +20,7 @@ use crate::code::{Cell, Code};
 use crate::crowd::{Crowd, Life, Member};
 use crate::error::{Error, ErrorKind, LoadError};
 use crate::host::{Binding, Bound, Dispatch};
+use crate::lifeline::Lifeline;
 use crate::limits::Limit;
 use crate::link::LinkOptions;
 use crate::program::Program;
@@ -301,7 +302,7 @@ impl<B> Checked<B> {
                 .transpose()
         });
         let attachments = attachments.collect::<Result<_, Error>>()?;
-        Ok(Agent::over(Owned { program, state, attachments, key, seed }))
+        Ok(Agent::over(Owned { program, state, attachments, key, seed, lifeline: Lifeline::new() }))
     }
 }
 

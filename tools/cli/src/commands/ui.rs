@@ -20,7 +20,7 @@ pub struct Ui {
     /// The tree to start at
     #[arg(long, value_name = "NAME", conflicts_with = "attach")]
     tree: Option<String>,
-    /// Follow the agents of a running game, whose debugger listens at an address such as 127.0.0.1:7457
+    /// Follow the agents of a game whose debugger listens at an address such as 127.0.0.1:7457, or wait for one
     #[arg(long, value_name = "ADDRESS", value_parser = loopback)]
     attach: Option<SocketAddr>,
     /// The port of the page [default: any that is free]
