@@ -24,6 +24,9 @@ pub struct Behavior<L: Send + Sync + 'static> {
     pub(crate) reloads: Vec<Arc<Reload<L>>>,
     /// The group that the agent was last ticked in, and so may hold something of.
     pub(crate) home: Option<Home>,
+    /// What a debugger calls the agent.
+    #[cfg(feature = "debug")]
+    pub(crate) name: Option<Box<str>>,
 }
 
 #[derive(Debug)]
@@ -45,7 +48,15 @@ impl<L: Send + Sync + 'static> Behavior<L> {
     }
 
     fn of(origin: Option<Origin>, agent: Option<Agent<L>>) -> Self {
-        Self { origin, agent, status: None, reloads: Vec::new(), home: None }
+        Self {
+            origin,
+            agent,
+            status: None,
+            reloads: Vec::new(),
+            home: None,
+            #[cfg(feature = "debug")]
+            name: None,
+        }
     }
 
     /// The agent, once there is one.

@@ -10,6 +10,8 @@ mod asset;
 mod behavior;
 #[cfg(feature = "compiler")]
 mod compile;
+#[cfg(feature = "debug")]
+mod debug;
 mod group;
 mod halting;
 mod lending;
@@ -21,6 +23,8 @@ mod watch;
 
 pub use asset::BehaviorTree;
 pub use behavior::{Behavior, CallEntity};
+#[cfg(feature = "debug")]
+pub use debug::BehaviorDebugger;
 pub use group::{BehaviorGroup, GroupMembers, InGroup};
 pub use lending::Groups;
 pub use plugin::{BehaviorPlugin, TickBehaviors};

@@ -13,6 +13,8 @@ use bevy_time::{Time, Virtual};
 use bt_vm::{Agent, Dispatch, Reload};
 
 use crate::asset::AssetsPlugin;
+#[cfg(feature = "debug")]
+use crate::debug::{BehaviorDebugger, name_agents};
 use crate::halting::{Unhalted, disband, halt};
 use crate::lending::{Memberships, in_former_home};
 use crate::programs::{Link, Programs};
@@ -59,7 +61,10 @@ where
             app.add_plugins(GroupsPlugin(self.schedule));
         }
         let prepare = (relink::<L>, start::<L>, enroll::<L>.in_set(Enroll)).chain();
-        let tick = tick::<L, H>.run_if(is_unpaused).in_set(TickBehaviors).after(AdvanceGroups);
+        let tick = tick::<L, H>;
+        #[cfg(feature = "debug")]
+        let tick = (name_agents::<L>.run_if(resource_exists::<BehaviorDebugger>), tick).chain();
+        let tick = tick.run_if(is_unpaused).in_set(TickBehaviors).after(AdvanceGroups);
         app.insert_resource(Programs::new(self.link))
             .insert_resource(Unhalted::<L>(Vec::new()))
             .add_systems(PreUpdate, prepare.after(AssetTrackingSystems))
@@ -131,6 +136,7 @@ fn tick<L, H>(
     memberships: Memberships,
     time: Res<Time>,
     mut host: StaticSystemParam<H>,
+    #[cfg(feature = "debug")] mut debugger: Option<ResMut<BehaviorDebugger>>,
 ) where
     H: SystemParam + 'static,
     L: for<'w, 's> Dispatch<SystemParamItem<'w, 's, H>> + Send + Sync + 'static,
@@ -151,6 +157,11 @@ fn tick<L, H>(
         for reload in mem::take(&mut behavior.reloads) {
             // An agent of another program refuses it, and stays as it is.
             _ = behavior.agent_of(entity).map(|agent| agent.reload(&reload, &mut *host));
+        }
+        #[cfg(feature = "debug")]
+        if let (Some(debugger), Some(_)) = (&mut debugger, behavior.agent_of(entity)) {
+            behavior.status = debugger.tick(entity, &mut behavior, &mut *host, dt);
+            continue;
         }
         behavior.status = behavior.agent_of(entity).map(|agent| agent.tick(&mut *host, dt));
     }

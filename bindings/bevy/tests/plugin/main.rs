@@ -1,5 +1,6 @@
 //! The plugin in an app whose assets are in memory.
 
+mod debug;
 mod events;
 mod groups;
 mod hosts;
