@@ -72,7 +72,7 @@ test("what is played with no game saves as a scenario that passes", async (t) =>
   await step(3);
   await eventually(state("cooldown(1s)"), "cooling");
   await enter("health", "lots");
-  await eventually(text("#toast"), /lots is not a value of type float/);
+  await eventually(text("#variables"), /lots is not a value of type float/);
   await button("hit").click();
   await step(4);
   await button("Halt").click();

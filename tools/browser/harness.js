@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
@@ -124,3 +124,10 @@ ticks = 3
 raise = ["hit"]
 ticks = 3
 `;
+
+/** The programs and scenarios of one of the repository's examples, by their names. */
+export function example(name) {
+  const folder = new URL(`../../examples/${name}/`, import.meta.url);
+  const names = readdirSync(folder).filter((file) => /\.(bt|toml)$/.test(file));
+  return Object.fromEntries(names.map((file) => [file, readFileSync(new URL(file, folder))]));
+}

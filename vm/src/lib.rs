@@ -115,7 +115,7 @@ pub mod internal {
     pub use crate::lifeline::Lifeline;
     pub use crate::limits::OverLimit;
     #[cfg(feature = "probe")]
-    pub use crate::probe::Probe;
+    pub use crate::probe::{Interest, Probe};
     #[cfg(feature = "probe")]
     pub use crate::tap::{Glimpse, Sign, State};
     pub use crate::value::{Plain, Raw, Tagged};

@@ -1,34 +1,35 @@
 //! What a machine tells a probe during a tick.
 
-use alloc::boxed::Box;
 use alloc::vec::Vec;
-use core::fmt;
 
 use crate::block::{Block, Offset};
-use crate::bytecode::{EventId, ExprId, Home, Module, NodeId, NodeOp, Piece, Purpose, VariableId};
+use crate::bytecode::{
+    Bytecode, EventId, ExprId, Home, Module, NodeId, NodeOp, Piece, Purpose, VariableId,
+};
 use crate::cause::Cause;
 use crate::code::{Code, timer_of};
 use crate::group::Group;
+use crate::host::Log;
+use crate::probe::Twins;
 use crate::storage::{Agent, Storage};
 use crate::value::{Duration, Raw, Status, Value};
 
-/// Who is told.
-pub(crate) struct Tap {
-    pub tell: Box<dyn Fn(Glimpse<'_>) + Send + Sync>,
+/// Who is told about one agent.
+#[derive(Clone, Copy)]
+pub(crate) struct Tap<'a> {
+    pub tell: &'a dyn Fn(Glimpse<'_>),
+    /// The code for the agents that are attached to this one.
+    pub twins: &'a Twins,
+    /// As in a [`Glimpse`].
+    pub path: u32,
     /// The host has asked for observations itself.
     pub forwards: bool,
-}
-
-impl fmt::Debug for Tap {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("Tap")
-    }
 }
 
 /// Something that has just happened in a tick.
 #[derive(Clone, Copy, Debug)]
 #[allow(missing_docs, reason = "the first three are those of `Change`")]
-pub enum Sign {
+pub enum Sign<'a> {
     Entered(NodeId),
     Ended(NodeId, Status),
     Halted(NodeId, Cause, Option<NodeId>),
@@ -41,14 +42,27 @@ pub enum Sign {
     Scored(NodeId, Option<f32>),
     /// The host has answered a call in an expression.
     Answered(ExprId, Raw),
+    /// The host is about to be called for this node. The next sign follows closely on its return.
+    Calls(NodeId),
+    /// A `log` is about to be handed to the host.
+    Logs(Log<'a>),
+    /// Because of this node, the agent cannot sleep after this tick. This comes before any write
+    /// to a variable.
+    Stirs(NodeId),
+    /// The agent's tick has ended. One in a slot can have several in one tick of its owner.
+    Ticked(Status),
 }
 
 /// A sign, and the agent at that moment.
+#[derive(Clone, Copy)]
 pub struct Glimpse<'a> {
     /// What has happened.
-    pub sign: Sign,
+    pub sign: Sign<'a>,
     /// The agent.
     pub state: State<'a>,
+    /// Which agent: 0 for the one that is being ticked, and else a byte for each slot on the way
+    /// down from it. The lowest byte is the last slot, counted from 1 in the order declared.
+    pub path: u32,
 }
 
 /// All of an agent's state, its frames included.
@@ -81,6 +95,11 @@ impl<'a> State<'a> {
     /// Whether its tree uses a shared variable. If not, its host need have no group for it.
     pub fn uses_group(self) -> bool {
         self.code.interface.uses_group
+    }
+
+    /// Its program, and the root of its tree.
+    pub fn tree(self) -> (&'a Bytecode, NodeId) {
+        (&self.code.bytecode, self.code.root)
     }
 
     /// Its program's tables.

@@ -6,7 +6,7 @@ use std::sync::Weak;
 use std::sync::mpsc::TryRecvError;
 use std::{fmt, io, mem};
 
-use bt_vm::internal::{Lifeline, for_each_with_index, lifeline_of_agent, lifeline_of_member};
+use bt_vm::internal::{Lifeline, for_each_with_index, lifeline_of_agent, lifeline_of_member, watch_crowd};
 use bt_vm::{Agent, AgentId, Crowd, Dispatch, Duration, Error, Status, StorageMut};
 
 use crate::link::Listener;
@@ -82,6 +82,9 @@ impl Debugger {
         dt: impl Into<Duration>,
     ) -> Status {
         self.hear_viewer();
+        if let Some(session) = &mut self.session {
+            session.count_turns(agent.program(), (name, agent.key()), 1);
+        }
         let is_watched = self.meet(name, agent.key(), lifeline_of_agent(agent));
         self.turn(name, is_watched, agent, host, dt.into())
     }
@@ -97,6 +100,8 @@ impl Debugger {
         self.hear_viewer();
         if let Some(session) = &mut self.session {
             session.listing.note_crowd(name, crowd);
+            let identity = watch_crowd(crowd).0.as_ptr();
+            session.count_turns(crowd.program(), identity, crowd.len());
         } else if !self.watches.contains_key(name) {
             return crowd.tick(host, dt);
         }
@@ -126,7 +131,10 @@ impl Debugger {
         if is_watched && let Some(status) = self.trace(name, agent, host, dt) {
             return status;
         }
-        agent.tick(host, dt)
+        match self.session.as_mut().and_then(|session| session.profiler.as_mut()) {
+            Some(profiler) => profiler.tick(agent, host, dt),
+            None => agent.tick(host, dt),
+        }
     }
 
     /// Ticks an agent and keeps or sends the frame. It gives `None` if it has not ticked the agent.
@@ -143,7 +151,7 @@ impl Debugger {
             self.lose(name, key, ending);
         }
         let watch = self.watches.get_mut(name)?.by_key.get_mut(&key)?;
-        watch.tick(agent, host, dt, self.session.as_mut().filter(|it| it.follows(name, key)))
+        watch.tick(name, agent, host, dt, self.session.as_mut())
     }
 
     /// Lists an agent that is about to be ticked by itself, and says whether it is watched.
@@ -194,6 +202,7 @@ impl Debugger {
                         self.drop_if_idle(&name, key);
                     }
                 }
+                Ok(Order::Profile(order)) => session.profile(order),
                 Ok(order) => session.queue(order),
             }
         }
@@ -229,6 +238,9 @@ pub fn tick_member<B: Dispatch<H> + Send + Sync + 'static, H: ?Sized>(
 ) -> Result<Status, Error> {
     debugger.hear_viewer();
     let key = crowd.get(id)?.key();
+    if let Some(session) = &mut debugger.session {
+        session.count_turns(crowd.program(), (name, key), 1);
+    }
     let is_watched = (debugger.session.is_some() || debugger.watch(name, key).is_some())
         && debugger.meet(name, key, lifeline_of_member(crowd, id));
     Ok(debugger.turn(name, is_watched, &mut crowd.get_mut(id)?, host, dt))

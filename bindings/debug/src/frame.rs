@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::tree::Tree;
+
 /// One tick. A node is its index in the bytecode, and a value is written as in source.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Frame {
@@ -11,7 +13,7 @@ pub struct Frame {
     pub clock: i64,
     /// `success`, `failure` or `running`.
     pub status: String,
-    /// What happened, in order.
+    /// What happened, in order. A halt by the host since the tick before comes first.
     pub events: Vec<Event>,
     /// The nodes that are running afterwards, in tree order.
     pub stack: Vec<u32>,
@@ -32,6 +34,78 @@ pub struct Frame {
     /// Each `on` that is running afterwards, with the data that it took, if its event has any.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub data: Vec<(u32, String)>,
+    /// Each change of a blackboard or shared variable since the tick before, in order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub writes: Vec<Write>,
+    /// What the agent, and those attached to it, have logged.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub logs: Vec<String>,
+    /// The agents in its slots, in the order declared. One that the host has halted and taken out
+    /// since the tick before comes ahead of its successor.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub guests: Vec<Guest>,
+    /// The agent did not begin this tick as it ended the one before. It may have been restored
+    /// from a save, or ticked unseen.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_after_jump: bool,
+}
+
+impl Frame {
+    /// The agent that is in a slot after this tick.
+    pub fn guest(&self, slot: &str) -> Option<&Guest> {
+        self.guests.iter().find(|guest| guest.slot == slot && !guest.has_left)
+    }
+
+    /// Whether all that it names is in the tree, and in order. `guests` are the trees that its
+    /// guests' numbers stand for.
+    pub fn fits(&self, tree: &Tree, guests: &[Tree]) -> bool {
+        let (module, root) = (tree.module(), tree.root);
+        let culprits = self.events.iter().filter_map(|event| match event.change {
+            Change::Halted { by, .. } => by,
+            Change::HeldBack { by } => Some(by),
+            _ => None,
+        });
+        let mut nodes = (self.events.iter().map(|event| event.node))
+            .chain(culprits)
+            .chain(self.timers.iter().chain(&self.data).map(|(node, _)| *node))
+            .chain(self.deliveries.iter().map(|delivery| delivery.node))
+            .chain(self.writes.iter().filter_map(|write| write.by))
+            .chain(self.stack.iter().copied());
+        let guest_fits = |Guest { tree, frame, .. }: &Guest| {
+            frame.tick == self.tick && guests.get(*tree).is_some_and(|it| frame.fits(it, guests))
+        };
+        nodes.all(|node| (root.0..module[root].end.0).contains(&node))
+            && self.stack.is_sorted()
+            && self.raised.iter().all(|&event| (event as usize) < module.events.len())
+            && self.variables.len() == module.blackboard().count()
+            && (self.shared.is_empty() || self.shared.len() == module.shared().count())
+            && self.guests.iter().all(guest_fits)
+    }
+}
+
+/// A change of a variable.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Write {
+    /// The variable's name.
+    pub variable: String,
+    /// Its new value.
+    pub value: String,
+    /// The node that changed it, unless that happened between ticks.
+    pub by: Option<u32>,
+}
+
+/// An agent in a slot, during one tick of its owner.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Guest {
+    /// The slot's name.
+    pub slot: String,
+    /// Its tree, as an index in the list that goes with the frames.
+    pub tree: usize,
+    /// It is no longer in the slot, and its frame has only its halt.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_left: bool,
+    /// It has its owner's tick number. The status is empty if its owner did not tick it.
+    pub frame: Frame,
 }
 
 /// A raise, as one `on` saw it in one tick.

@@ -5,18 +5,24 @@
 
 #![forbid(unsafe_code)]
 
+mod between;
 mod debugger;
 mod deliveries;
 mod frame;
 mod link;
 mod listing;
 mod old_viewer;
+mod notes;
+mod profile;
+mod profiler;
 mod protocol;
 mod recording;
 mod roster;
 mod session;
 mod tracer;
+mod tree;
 mod watch;
+mod writes;
 
 pub use debugger::Debugger;
 
@@ -28,10 +34,13 @@ struct Manual;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::debugger::tick_member;
-    pub use crate::frame::{Cause, Change, Delivery, Event, Fate, Frame};
+    pub use crate::frame::{Cause, Change, Delivery, Event, Fate, Frame, Guest, Write};
+    pub use crate::profile::{Cost, Profile};
+    pub use crate::profiler::Profiler;
     pub use crate::protocol::{
-        AgentName, Ending, LONGEST_ORDER, Order, PROTOCOL, Setting, Tidings,
+        AgentName, Ending, LONGEST_ORDER, Order, PROTOCOL, ProfileOrder, Setting, Tidings,
     };
     pub use crate::recording::{Recording, Subject};
-    pub use crate::tracer::{Tracer, at_rest, literal};
+    pub use crate::tracer::{Tracer, literal};
+    pub use crate::tree::Tree;
 }

@@ -4,6 +4,7 @@ use bt_vm::{Duration, Handle, Value};
 use serde::{Deserialize, Serialize};
 
 use crate::frame::Frame;
+use crate::profile::Profile;
 use crate::recording::Subject;
 
 /// A viewer's first message gives the version that it speaks, and a game refuses any later one.
@@ -22,7 +23,7 @@ pub struct AgentName(pub String, pub u64);
 /// From a viewer.
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[allow(missing_docs, reason = "the last three are for the agent that is being followed")]
+#[allow(missing_docs, reason = "those that set and raise are for the agent that is being followed")]
 pub enum Order {
     Hello(u32),
     /// The answer to [`Tidings::Welcome`]. The game hangs up on the viewer that it had.
@@ -32,6 +33,19 @@ pub enum Order {
     Raise(String),
     /// With a value for each field of the event, in the order declared.
     RaiseWith(String, Vec<Setting>),
+    Profile(ProfileOrder),
+}
+
+/// What a viewer wants of the game's profiler. While that runs, each is answered by one [`Tidings::Profile`].
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ProfileOrder {
+    /// Counts from zero.
+    Start,
+    /// Only tells the counts so far.
+    Report,
+    /// Counts no longer.
+    Stop,
 }
 
 /// From a game.
@@ -60,6 +74,17 @@ pub enum Tidings {
     Ended(u64, Ending),
     /// The frames from now on are of this agent and program.
     Following(AgentName, Subject),
+    /// The tree that has the next number among those in the followed agent's slots.
+    Guest(Subject),
+    /// The counts since the profile began.
+    Profile {
+        /// How many of its trees the viewer has been told of. It is 0 for a new profile.
+        known: usize,
+        /// The trees that come after those.
+        trees: Vec<Subject>,
+        /// One for each tree, known or new.
+        profiles: Vec<Profile>,
+    },
     /// A tick. A viewer that falls behind misses some.
     Frame(Frame),
     /// An order could not be carried out.

@@ -1,10 +1,10 @@
 //! The file of an agent's last ticks: one JSON object, with the program inside it.
 
-use bt_vm::internal::NodeId;
 use bt_vm::{Bytecode, LinkOptions, Program};
 use serde::{Deserialize, Serialize};
 
-use crate::frame::{Change, Frame};
+use crate::frame::Frame;
+use crate::tree::Tree;
 
 const FORMAT: &str = "bt recording";
 /// Format 2 differs from the first only in that its bytecode is of format 2. Keys can be added freely.
@@ -19,10 +19,9 @@ pub struct Subject {
 }
 
 impl Subject {
-    pub(crate) fn of<B>(program: &Program<B>) -> Self {
-        let bytecode =
-            program.bytecode().to_bytes().iter().map(|byte| format!("{byte:02x}")).collect();
-        Self { bytecode, tree: program.root().name().into() }
+    pub(crate) fn of(tree: &Tree) -> Self {
+        let bytecode = tree.bytecode.to_bytes().iter().map(|byte| format!("{byte:02x}")).collect();
+        Self { bytecode, tree: tree.name().into() }
     }
 
     /// The program, bound to no host.
@@ -37,55 +36,45 @@ impl Subject {
     }
 }
 
-impl Frame {
-    /// Whether all that it names is in the program, and in order.
-    pub fn fits<B>(&self, program: &Program<B>) -> bool {
-        let (module, root) = (program.bytecode().module(), NodeId::new(program.root().index()));
-        let culprits = self.events.iter().filter_map(|event| match event.change {
-            Change::Halted { by, .. } => by,
-            Change::HeldBack { by } => Some(by),
-            _ => None,
-        });
-        let nodes = self
-            .events
-            .iter()
-            .map(|event| event.node)
-            .chain(culprits)
-            .chain(self.timers.iter().chain(&self.data).map(|(node, _)| *node))
-            .chain(self.deliveries.iter().map(|delivery| delivery.node));
-        nodes
-            .chain(self.stack.iter().copied())
-            .all(|node| (root.0..module[root].end.0).contains(&node))
-            && self.stack.is_sorted()
-            && self.raised.iter().all(|&event| (event as usize) < module.events.len())
-            && self.variables.len() == module.blackboard().count()
-            && (self.shared.is_empty() || self.shared.len() == module.shared().count())
-    }
+/// The file.
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    format: String,
+    version: u32,
+    name: String,
+    key: u64,
+    subject: Subject,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    guests: Vec<Subject>,
+    frames: Vec<Frame>,
 }
 
 /// What a recording holds.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug)]
 pub struct Recording {
-    format: String,
-    version: u32,
     /// The agent's name.
     pub name: String,
     /// And its key.
     pub key: u64,
-    subject: Subject,
+    /// Its tree.
+    pub tree: Tree,
+    /// The trees of the agents in its slots, as the frames number them.
+    pub guests: Vec<Tree>,
     /// Oldest first.
     pub frames: Vec<Frame>,
 }
 
 impl Recording {
-    pub(crate) fn write(name: String, key: u64, subject: Subject, frames: Vec<Frame>) -> Vec<u8> {
-        let recording =
-            Self { format: FORMAT.into(), version: VERSION, name, key, subject, frames };
-        serde_json::to_vec(&recording).expect("it is plain data")
+    pub(crate) fn into_bytes(self) -> Vec<u8> {
+        let Self { name, key, tree, guests, frames } = self;
+        let (subject, guests) = (Subject::of(&tree), guests.iter().map(Subject::of).collect());
+        let stored =
+            Stored { format: FORMAT.into(), version: VERSION, name, key, subject, guests, frames };
+        serde_json::to_vec(&stored).expect("it is plain data")
     }
 
     /// Reads and checks a file. The error is for people.
-    pub fn read(bytes: &[u8]) -> Result<(Self, Program<()>), String> {
+    pub fn read(bytes: &[u8]) -> Result<Self, String> {
         #[derive(Deserialize)]
         struct Header {
             format: String,
@@ -103,11 +92,16 @@ impl Recording {
                 "the recording is of format {version}, from a newer bt; this one reads up to format {VERSION}"
             ));
         }
-        let recording: Self = serde_json::from_slice(bytes).map_err(|error| damaged(&error))?;
-        let program = recording.subject.link().map_err(|cause| damaged(&cause))?;
-        let is_in_order = recording.frames.is_sorted_by(|a, b| a.tick < b.tick);
-        match is_in_order && recording.frames.iter().all(|frame| frame.fits(&program)) {
-            true => Ok((recording, program)),
+        let Stored { name, key, subject, guests, frames, .. } =
+            serde_json::from_slice(bytes).map_err(|error| damaged(&error))?;
+        let load = |subject: &Subject| {
+            subject.link().map(|program| Tree::of(&program)).map_err(|cause| damaged(&cause))
+        };
+        let (tree, guests) =
+            (load(&subject)?, guests.iter().map(load).collect::<Result<Vec<_>, _>>()?);
+        let is_in_order = frames.is_sorted_by(|a, b| a.tick < b.tick);
+        match is_in_order && frames.iter().all(|frame| frame.fits(&tree, &guests)) {
+            true => Ok(Self { name, key, tree, guests, frames }),
             false => Err(damaged(&"its ticks do not fit its program")),
         }
     }

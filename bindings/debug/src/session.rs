@@ -1,22 +1,28 @@
 //! What a game knows of its viewer: which agent it follows, and what it wants done to that agent.
 
+use std::hash::Hash;
 use std::sync::Weak;
 use std::{io, mem};
 
-use bt_vm::{Agent, Datum, Dispatch, StorageMut, Value};
+use bt_vm::{Agent, Datum, Dispatch, Program, StorageMut, Value};
 
 use crate::frame::Frame;
 use crate::link::Viewer;
 use crate::listing::Listing;
-use crate::protocol::{AgentName, Ending, Order, Tidings};
+use crate::profiler::Profiler;
+use crate::protocol::{AgentName, Ending, Order, ProfileOrder, Tidings};
 use crate::recording::Subject;
-use crate::tracer::group_of;
+use crate::tracer::{Tracer, group_of};
 
 const NOT_DONE: &str = "the agent is gone, so nothing was changed";
 
 pub(crate) struct Session {
     pub viewer: Viewer,
     pub listing: Listing,
+    /// There is one while the viewer is profiling.
+    pub profiler: Option<Profiler>,
+    /// How many of its trees the viewer has.
+    profiled_trees: usize,
     /// How many times the viewer has chosen an agent.
     choices: u64,
     followed: Option<Followed>,
@@ -26,8 +32,8 @@ struct Followed {
     agent: AgentName,
     /// It has been ticked since it was chosen. From then on no other agent can stand in for it.
     is_found: bool,
-    /// The viewer has its program.
-    is_introduced: bool,
+    /// How many of the trees in its slots the viewer has, once it has the agent's own.
+    guests_known: Option<usize>,
     /// What is yet to be done to it.
     orders: Vec<Order>,
 }
@@ -35,7 +41,7 @@ struct Followed {
 impl Session {
     pub fn new(viewer: Viewer) -> io::Result<Self> {
         let listing = Listing::start(viewer.outbox.clone())?;
-        Ok(Self { viewer, listing, choices: 0, followed: None })
+        Ok(Self { viewer, listing, profiler: None, profiled_trees: 0, choices: 0, followed: None })
     }
 
     pub fn follows(&self, name: &str, key: u64) -> bool {
@@ -46,7 +52,7 @@ impl Session {
     pub fn follow(&mut self, agent: AgentName) -> Option<AgentName> {
         self.choices += 1;
         self.viewer.outbox.tell(Tidings::Switched(self.choices));
-        let chosen = Followed { agent, is_found: false, is_introduced: false, orders: Vec::new() };
+        let chosen = Followed { agent, is_found: false, guests_known: None, orders: Vec::new() };
         Some(self.followed.replace(chosen)?.agent)
     }
 
@@ -74,7 +80,7 @@ impl Session {
 
     /// Has the viewer begin a new timeline with the next frame.
     pub fn begin_anew(&mut self) {
-        self.followed.iter_mut().for_each(|followed| followed.is_introduced = false);
+        self.followed.iter_mut().for_each(|followed| followed.guests_known = None);
     }
 
     /// Carries out the viewer's orders, just before the followed agent's tick.
@@ -108,7 +114,7 @@ impl Session {
                     let data = Vec::from_iter(values.iter().map(|value| value as &dyn Datum));
                     agent.program().event(&name).and_then(|event| agent.raise_with(event, &data))
                 }
-                Order::Hello(_) | Order::Attach | Order::Follow(_) => Ok(()),
+                Order::Hello(_) | Order::Attach | Order::Follow(_) | Order::Profile(_) => Ok(()),
             };
             if let Err(error) = outcome {
                 self.refuse(error.to_string());
@@ -117,16 +123,40 @@ impl Session {
     }
 
     /// Sends a tick of the followed agent.
-    pub fn show(&mut self, subject: &Subject, frame: &Frame, lifeline: Option<&Weak<()>>) {
+    pub fn show<B>(&mut self, tracer: &Tracer<B>, frame: &Frame, lifeline: Option<&Weak<()>>) {
         let (Some(followed), outbox) = (&mut self.followed, &self.viewer.outbox) else { return };
         if !outbox.is_behind() {
-            if !mem::replace(&mut followed.is_introduced, true) {
-                outbox.tell(Tidings::Following(followed.agent.clone(), subject.clone()));
+            let known = followed.guests_known.replace(tracer.guests().len());
+            if known.is_none() {
+                outbox.tell(Tidings::Following(followed.agent.clone(), Subject::of(tracer.tree())));
+            }
+            for guest in &tracer.guests()[known.unwrap_or(0)..] {
+                outbox.tell(Tidings::Guest(Subject::of(guest)));
             }
             outbox.tell(Tidings::Frame(frame.clone()));
         }
         if let (false, Some(lifeline)) = (mem::replace(&mut followed.is_found, true), lifeline) {
             self.listing.report_end_of(self.choices, lifeline.clone());
+        }
+    }
+
+    pub fn profile(&mut self, order: ProfileOrder) {
+        if let ProfileOrder::Start = order {
+            (self.profiler, self.profiled_trees) = (Some(Profiler::default()), 0);
+        }
+        let Some(profiler) = &self.profiler else { return };
+        let known = mem::replace(&mut self.profiled_trees, profiler.trees().len());
+        let trees = profiler.trees()[known..].iter().map(Subject::of).collect();
+        self.viewer.outbox.tell(Tidings::Profile { known, trees, profiles: profiler.profiles() });
+        if let ProfileOrder::Stop = order {
+            self.profiler = None;
+        }
+    }
+
+    /// Does [`Profiler::count_turns`], while the viewer is profiling.
+    pub fn count_turns<B>(&mut self, program: &Program<B>, who: impl Hash, count: usize) {
+        if let Some(profiler) = &mut self.profiler {
+            profiler.count_turns(program, who, count);
         }
     }
 

@@ -13,9 +13,10 @@ use bt_vm::{Agent, AgentId, Crowd, Dispatch, Duration, Status, StorageMut};
 
 use crate::frame::Frame;
 use crate::protocol::Ending;
-use crate::recording::{Recording, Subject};
+use crate::recording::Recording;
 use crate::session::Session;
 use crate::tracer::Tracer;
+use crate::tree::Tree;
 
 /// The watched agents of one name.
 #[derive(Default)]
@@ -38,11 +39,22 @@ pub(crate) struct Watch {
     lifeline: Option<Weak<()>>,
     /// The agent's clock after its last tick.
     clock: Duration,
-    /// A `Tracer<B>`, and what it is for.
-    tracer: Option<(Box<dyn Any + Send>, Subject)>,
+    tracer: Option<Box<dyn AnyTracer>>,
     ticks: u64,
     frames: VecDeque<Frame>,
     most_frames: usize,
+}
+
+/// A [`Tracer`] for any binding.
+trait AnyTracer: Any + Send {
+    /// The agent's tree, and those that have been in its slots.
+    fn trees(&self) -> (&Tree, &[Tree]);
+}
+
+impl<B: Send + Sync + 'static> AnyTracer for Tracer<B> {
+    fn trees(&self) -> (&Tree, &[Tree]) {
+        (self.tree(), self.guests())
+    }
 }
 
 impl Watches {
@@ -85,9 +97,9 @@ impl Watch {
     }
 
     pub fn recording(&self, name: &str, key: u64) -> Option<Vec<u8>> {
-        let (_, subject) = self.tracer.as_ref().filter(|_| !self.frames.is_empty())?;
-        let frames = self.frames.iter().cloned().collect();
-        Some(Recording::write(name.into(), key, subject.clone(), frames))
+        let (tree, guests) = self.tracer.as_ref().filter(|_| !self.frames.is_empty())?.trees();
+        let (tree, guests, frames) = (tree.clone(), guests.into(), self.frames.clone().into());
+        Some(Recording { name: name.into(), key, tree, guests, frames }.into_bytes())
     }
 
     /// Takes the lifeline of the agent that has the name and key now. If that is another agent, it
@@ -119,34 +131,42 @@ impl Watch {
         })
     }
 
-    /// Ticks the agent, unless its program cannot be traced. `session` is given if it follows it.
+    /// Ticks the agent, which has this name, unless its program cannot be traced.
     pub fn tick<B: Dispatch<H> + Send + Sync + 'static, H: ?Sized>(
         &mut self,
+        name: &str,
         agent: &mut Agent<B, impl StorageMut<B>>,
         host: &mut H,
         dt: Duration,
         mut session: Option<&mut Session>,
     ) -> Option<Status> {
-        let program = agent.program();
-        let tracer = self.tracer.as_ref().and_then(|(tracer, _)| tracer.downcast_ref());
-        if !tracer.is_some_and(|tracer: &Tracer<B>| tracer.is_of(program)) {
-            self.tracer =
-                Tracer::new(program).ok().map(|it| (Box::new(it) as _, Subject::of(program)));
+        let key = agent.key();
+        let is_follower = |session: &&mut Session| session.follows(name, key);
+        if !downcast::<B>(&mut self.tracer).is_some_and(|tracer| tracer.is_of(agent.program())) {
+            self.tracer = Tracer::new(agent.program()).ok().map(|tracer| Box::new(tracer) as _);
             self.frames.clear();
-            session.iter_mut().for_each(|session| session.begin_anew());
+            session.as_deref_mut().into_iter().filter(is_follower).for_each(Session::begin_anew);
         }
-        let (tracer, subject) = self.tracer.as_mut()?;
-        let tracer = tracer.downcast_mut::<Tracer<B>>()?;
+        let tracer = downcast::<B>(&mut self.tracer)?;
 
-        session.iter_mut().for_each(|session| session.obey(agent, host));
+        if let Some(session) = session.as_deref_mut().filter(is_follower) {
+            session.obey(agent, host);
+        }
         self.ticks += 1;
-        let (status, frame) = tracer.tick(self.ticks, agent, host, dt);
+        let (status, frame) = match session.as_mut().and_then(|it| it.profiler.as_mut()) {
+            Some(profiler) => profiler.trace(tracer, self.ticks, agent, host, dt),
+            None => tracer.tick(self.ticks, agent, host, dt, |_| {}),
+        };
         self.clock = agent.clock();
-        if let Some(session) = session {
-            session.show(subject, &frame, self.lifeline.as_ref());
+        if let Some(session) = session.filter(is_follower) {
+            session.show(tracer, &frame, self.lifeline.as_ref());
         }
         self.frames.push_back(frame);
         self.keep(self.most_frames);
         Some(status)
     }
+}
+
+fn downcast<B: 'static>(tracer: &mut Option<Box<dyn AnyTracer>>) -> Option<&mut Tracer<B>> {
+    (tracer.as_deref_mut()? as &mut dyn Any).downcast_mut()
 }

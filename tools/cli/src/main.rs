@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod commands;
+mod costs;
 mod difference;
 mod edit;
 mod failure;

@@ -1,10 +1,8 @@
 // Talks to the server, one request at a time, and keeps the store up to date with it.
 
-/** @import { News } from "./types.js" */
+/** @import { Frame, News } from "./types.js" */
 import { part, toast } from "./dom.js";
-import { emit, setVersion, store } from "./store.js";
-
-const MOST_FRAMES = 20000;
+import { emit, frame, indexOfTick, setVersion, store } from "./store.js";
 
 /** @type {Promise<unknown>} */
 let queue = Promise.resolve();
@@ -41,24 +39,39 @@ async function post(verb, fields, revision) {
 export const ask = (verb, fields) => post(verb, fields, store.revision).catch(() => null);
 
 async function takeNews() {
-  const after = store.frames.at(-1)?.tick;
-  const news = /** @type {News} */ (await post("news", { after }, store.revision));
+  const [after, shown] = [store.frames.at(-1)?.tick, frame()?.tick];
+  const news = /** @type {News} */ (await post("news", { after, shown }, store.revision));
   const host = JSON.stringify([store.sandbox, store.game]);
   ({ revision: store.revision, sandbox: store.sandbox, game: store.game } = news);
   if (news.game?.refusal) toast(news.game.refusal);
+  const hasOtherBreakpoints = setBreakpoints(news);
 
+  // The user may have gone to another tick while the news was on its way.
+  const tick = frame()?.tick;
   if (news.version) {
+    const before = store.version.timeline;
     store.frames = news.frames;
-    store.cursor = Math.max(0, news.frames.length - 1);
     setVersion(news.version);
+    store.cursor = indexOfTick(before === news.version.timeline ? tick : Infinity);
     emit("version");
-  } else {
-    const spare = Math.max(0, store.frames.length + news.frames.length - MOST_FRAMES);
-    store.frames = store.frames.concat(news.frames).slice(spare);
-    store.cursor = Math.max(0, store.cursor - spare);
-    if (news.frames.length) emit("frames");
+    if (before !== news.version.timeline) emit(before === undefined ? "opened" : "timeline");
+  } else if (news.frames.length) {
+    const isKept = (/** @type {Frame} */ { tick }) =>
+      news.kept.some(([first, last]) => first <= tick && tick <= last);
+    store.frames = store.frames.concat(news.frames).filter(isKept);
+    store.cursor = indexOfTick(tick);
+    emit("frames");
+    if (frame()?.tick !== tick) emit("cursor");
   }
+  if (hasOtherBreakpoints) emit("marks");
   if (host !== JSON.stringify([store.sandbox, store.game])) emit("host");
+}
+
+/** Says whether they have changed. @param {News} news */
+function setBreakpoints({ breakpoints, hasBreakpoints }) {
+  const before = [...store.breakpoints].join("\n");
+  Object.assign(store, { breakpoints: new Set(breakpoints), hasBreakpoints });
+  return before !== [...store.breakpoints].join("\n");
 }
 
 /**
@@ -93,16 +106,22 @@ export async function command(verb, fields) {
 }
 
 /** Shows or hides the inside of a call of the standard library. @param {number} item */
-export async function toggleOpen(item) {
-  const tick = store.frames[store.cursor]?.tick;
-  const { isPlaying } = store;
-  await command("open", { item });
-  // The frames come anew with the boxes, and the page is to stay where it was among them.
-  store.isPlaying = isPlaying;
-  const cursor = store.frames.findIndex((frame) => frame.tick === tick);
-  if (cursor >= 0) store.cursor = cursor;
-  emit("cursor");
+export const toggleOpen = (item) => command("open", { item });
+
+/** @param {string} key The id of a box, or the name of a variable. */
+export function toggleBreakpoint(key) {
+  // Which way to go is decided in turn, so that two quick clicks undo each other.
+  const fields = {
+    key,
+    get on() {
+      return !store.breakpoints.has(key);
+    },
+  };
+  return command("break", fields);
 }
+
+/** Waits until all that has been sent is done. */
+export const settled = () => queue;
 
 export async function poll() {
   const isUp = await inTurn(takeNews).then(

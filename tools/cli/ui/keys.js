@@ -1,11 +1,11 @@
 // The keyboard, and which of the focused field, the page and the graph a key is for.
 
-import { toggleOpen } from "./api.js";
+import { toggleBreakpoint, toggleOpen } from "./api.js";
 import { part } from "./dom.js";
 import { isComposing } from "./field.js";
 import { foldAll, toggleFold, unfoldAll } from "./view/folds.js";
 import { fitAll, neighbour } from "./view/graph.js";
-import { select, store, toggleBreakpoint } from "./store.js";
+import { select, store } from "./store.js";
 import { go, pause, step, togglePlay } from "./run/timeline.js";
 
 const TEXT_FIELDS = "textarea, input:not([type=range], [type=checkbox], [type=radio])";

@@ -1,7 +1,7 @@
 // The page's state, and who hears of its changes.
 
 /** @import { Game } from "./game/types.js" */
-/** @import { Frame, Program, Sandbox, Version } from "./types.js" */
+/** @import { Frame, Mark, Program, Sandbox, Version } from "./types.js" */
 
 /** @type {Program} */
 const NO_PROGRAM = {
@@ -16,7 +16,13 @@ const NO_PROGRAM = {
 
 export const store = {
   revision: /** @type {number | null} */ (null),
-  version: /** @type {Version} */ ({ title: "", program: null, diagnostics: [], editing: null }),
+  version: /** @type {Version} */ ({
+    title: "",
+    program: null,
+    diagnostics: [],
+    editing: null,
+    slots: [],
+  }),
   program: NO_PROGRAM,
   /** For each box, a name that outlives an edit elsewhere. */
   keys: /** @type {string[]} */ ([]),
@@ -30,11 +36,20 @@ export const store = {
   matches: /** @type {Set<number>} */ (new Set()),
   /** By key. */
   folded: /** @type {Set<string>} */ (new Set()),
-  /** The keys of boxes, and the names of variables. A key begins with `/`. */
+  /** Those of the program that is shown: the keys of boxes, and the names of variables. A key begins with `/`. */
   breakpoints: /** @type {Set<string>} */ (new Set()),
+  /** Whether any program has any. */
+  hasBreakpoints: false,
+  /** By box, for those that are not idle. */
+  marks: /** @type {Map<number, Mark>} */ (new Map()),
+  /** By box, while the profile is shown. */
+  heat: /** @type {Map<number, { heat: number, note: string }>} */ (new Map()),
 };
 
-/** @typedef {"version" | "host" | "frames" | "cursor" | "selection" | "folds" | "marks"} Topic */
+/**
+ * `opened` is the page's first timeline, and `timeline` is any other that begins. Each follows a `version`.
+ * @typedef {"version" | "opened" | "timeline" | "host" | "frames" | "cursor" | "selection" | "folds" | "marks"} Topic
+ */
 
 const bus = new EventTarget();
 
@@ -50,6 +65,12 @@ export function emit(topic) {
 
 /** @returns {Frame | undefined} */
 export const frame = () => store.frames[store.cursor];
+
+/** The frame of a tick, or else the first after it, or else the last. @param {number} [tick] */
+export function indexOfTick(tick = 0) {
+  const index = store.frames.findIndex((frame) => frame.tick >= tick);
+  return index < 0 ? Math.max(0, store.frames.length - 1) : index;
+}
 
 /** The keys under which a program lists its variables, and a frame their values. */
 export const HOMES = /** @type {const} */ (["variables", "shared"]);
@@ -70,6 +91,8 @@ export function setVersion(version) {
   store.version = version;
   store.program = version.program ?? NO_PROGRAM;
   store.keys = store.program.items.map(({ id }) => id);
+  store.marks = new Map();
+  store.heat = new Map();
   const index = selected === null ? -1 : store.keys.indexOf(old[selected]);
   store.selected = index < 0 ? null : index;
 }
@@ -88,10 +111,4 @@ export function select(index) {
   }
   if (wasHidden) emit("folds");
   emit("selection");
-}
-
-/** @param {string} key */
-export function toggleBreakpoint(key) {
-  if (!store.breakpoints.delete(key)) store.breakpoints.add(key);
-  emit("marks");
 }

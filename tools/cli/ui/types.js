@@ -12,8 +12,7 @@
  * @property {number | null} parent
  * @property {number[]} children
  * @property {{ file: number, line: number, start: number, end: number } | null} place
- * @property {boolean} isCooldown
- * @property {boolean} isProtector It is an `uninterruptible`.
+ * @property {string | null} slot The slot that it calls.
  * @property {boolean} isLibrary It is written in the standard library, and cannot be edited.
  * @property {boolean | null} isOpen For a call of the standard library, whether its inside is shown.
  * @property {boolean} isFixed It cannot be moved, wrapped, or have a node put beside it.
@@ -24,14 +23,18 @@
  * @typedef {{ name: string, fields: (Holder & { initial: string | null })[] }} Signal An event.
  * @typedef {{ name: string, role: string, result: Holder | null, writes: Holder[] }} Leaf
  * @typedef {{ items: Item[], files: { path: string, text: string }[], variables: Holder[], shared: Holder[], events: Signal[], enums: string[], leaves: Leaf[] }} Program
- * @typedef {{ title: string, program: Program | null, diagnostics: { isError: boolean, text: string }[], editing: Editing | null }} Version
- * @typedef {{ node: number, change: string | { halted?: object, held_back?: object, scored?: string } }} Happening
- * @typedef {{ tick: number, clock: number, status: string, events: Happening[], stack: number[], variables: string[], shared?: string[], timers: [number, string][], deliveries?: Delivery[] }} Frame
- * @typedef {{ node: number, fate: string | { kept: string } }} Delivery
+ * @typedef {{ title: string, program: Program | null, diagnostics: { isError: boolean, text: string }[], editing: Editing | null, timeline?: number | null, slots: string[] }} Version `slots` lead to the agent that is shown.
+ * @typedef {{ variable: string, value: string, by: number | null }} Write
+ * @typedef {{ tick: number, clock: number, status: string, stack: number[], variables: string[], shared: string[], writes: Write[], logs: string[], guests: [string, string][], hasHalt: boolean, hasEntry: boolean }} Frame
  * @typedef {{ answers: { answer: string, writes: string[] }[], ticksInScript: number, dt: number, agents: string[], following: number }} Sandbox
- * @typedef {{ revision: number, frames: Frame[], version?: Version, sandbox?: Sandbox, game?: Game }} News
- * @typedef {"running" | "holding" | "succeeded" | "failed" | "halted" | "cooling" | "idle"} State
- * @typedef {{ depth: number, node: number, state: State, text: string }} Line
+ * @typedef {{ revision: number, frames: Frame[], kept: [number, number][], breakpoints: string[] | null, hasBreakpoints: boolean, version?: Version, sandbox?: Sandbox, game?: Game }} News
+ * @typedef {"running" | "holding" | "succeeded" | "failed" | "halted" | "cooling" | "idle" | "unknown" | "earlier"} State
+ * @typedef {{ depth: number, node: number, guest: number | null, state: State, text: string }} Line
+ * @typedef {{ state: State, isOld: boolean, badge: string | null }} Mark
+ * @typedef {{ item: number, label: string, place: string | null, entries: number, calls: number, hostTime: number, keepsAwake: number }} Cost
+ * @typedef {{ frames: number, agents: number, asleep: number, keptAwake: number, woken: number }} Census
+ * @typedef {{ title: string, isShown: boolean, census: Census | null, rows: Cost[] }} CostTable
+ * @typedef {{ isOn: boolean, tables: CostTable[] }} Profile
  */
 
 export {};

@@ -191,6 +191,15 @@ impl Layout {
         }
     }
 
+    /// Has the ticks before this clock time do nothing, if the program's agents can sleep at all.
+    #[cfg(feature = "probe")]
+    pub fn sleep_until(&self, state: &mut [u8], time: i64) {
+        if self.can_sleep {
+            state.set_word(SKIP, Pc::RUNNING.0);
+            state.set_time(WAKE, time);
+        }
+    }
+
     /// The clock time before which a tick would do nothing.
     #[inline]
     pub fn sleeps_until(&self, state: &[u8]) -> i64 {

@@ -211,6 +211,13 @@ pub enum Finding {
     Scored { node: NodeId, value: Option<Address> },
     /// The same, for a call in an expression.
     Answered { expr: ExprId, value: Option<Address> },
+    /// The next instruction calls the host, for this node.
+    Calls { node: NodeId },
+    /// The next instruction is a `log` of these values.
+    Logs { arguments: Slice },
+    /// What this node does next keeps the agent from sleeping after this tick. Any write to a
+    /// variable does that.
+    Stirs { node: NodeId },
 }
 
 #[derive(Clone, Copy, Debug)]

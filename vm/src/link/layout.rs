@@ -21,7 +21,8 @@ pub(super) fn lay_out(
 ) -> Result<Layout, OverLimit> {
     let module = bytecode.module();
     let ops = || module.subtree(root).map(|node| module[node].op);
-    let may_skip = options.optimize && !options.observe;
+    // A probe's twin never skips, but it works out whether the agent can sleep.
+    let may_skip = options.probe || options.optimize && !options.observe;
     let can_sleep = may_skip && ops().any(|op| op.description().runs == Runs::Waiting);
     let has_wake_time = can_sleep
         || may_skip && ops().any(|op| op.has_duty() || op.is_trigger() || op == NodeOp::Match);

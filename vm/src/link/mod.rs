@@ -37,7 +37,7 @@ pub struct LinkOptions<'a> {
     pub(crate) tree: Option<&'a str>,
     pub(crate) observe: bool,
     pub(crate) optimize: bool,
-    /// Guards report their later tests too.
+    /// The code is for a probe, and tells it more than an observer hears.
     pub(crate) probe: bool,
 }
 

@@ -63,9 +63,21 @@ impl<'a, B: Dispatch<H>, H: ?Sized> Caller<'a, B, H> {
 
     #[inline(never)]
     pub fn log(&mut self, memory: Memory<'_>, node: NodeId, arguments: Slice) {
+        let log = self.entry_of_log(&memory, node, arguments);
+        self.binding.log(self.host, log);
+    }
+
+    pub fn entry_of_log<'m>(
+        &self,
+        memory: &'m Memory<'m>,
+        node: NodeId,
+        arguments: Slice,
+    ) -> Log<'m>
+    where
+        'a: 'm,
+    {
         let arguments = &self.code.interface.calls.arguments[arguments.range()];
-        let (call, module) = (self.call(node, false), self.code.module());
-        self.binding.log(self.host, Log { call, module, arguments, memory: &memory });
+        Log { call: self.call(node, false), module: self.code.module(), arguments, memory }
     }
 
     #[inline(always)]

@@ -7,7 +7,7 @@ use crate::block::Block;
 use crate::bytecode::NodeId;
 use crate::cause::Cause;
 use crate::code::running::{Running, Stage, Visit, next_thread};
-use crate::code::{Cleanup, Pc};
+use crate::code::{Cleanup, Finding, Pc};
 use crate::host::{Change, Dispatch};
 use crate::node::Node;
 
@@ -60,6 +60,7 @@ impl<B: Dispatch<H>, H: ?Sized> Machine<'_, B, H> {
             (Stage::Pending, _) => return,
             (_, Cleanup::Nothing) | (Stage::Waiting, Cleanup::Routine(_)) => {}
             (_, Cleanup::Action(callee)) => {
+                self.tell_if_probed(Finding::Calls { node: visit.node });
                 self.caller.abandon(self.memory.reborrow(), callee, cause)
             }
             (_, Cleanup::Slot(slot)) => self.halt_attached(slot as usize, cause),

@@ -41,7 +41,7 @@ pub(crate) struct Machine<'a, B, H: ?Sized> {
     /// The latest scan.
     scan: &'a Scan,
     #[cfg(feature = "probe")]
-    tap: Option<&'a crate::tap::Tap>,
+    tap: Option<&'a crate::tap::Tap<'a>>,
 }
 
 /// What a machine is to run.
@@ -50,7 +50,7 @@ pub(crate) struct Setting<'a> {
     pub code: &'a Code,
     pub dt: i64,
     #[cfg(feature = "probe")]
-    pub tap: Option<&'a crate::tap::Tap>,
+    pub tap: Option<&'a crate::tap::Tap<'a>>,
 }
 
 impl<'a> Setting<'a> {

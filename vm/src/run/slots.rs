@@ -1,5 +1,7 @@
 //! Ticks and halts the agents that are attached to slots.
 
+use core::marker::PhantomData;
+
 use super::{Machine, Setting};
 use crate::block::{Block, Place};
 use crate::bytecode::{Type, cross};
@@ -7,13 +9,16 @@ use crate::cause::Cause;
 use crate::code::{Access, Argument, Callee, Cell, Effect};
 use crate::host::Dispatch;
 use crate::storage::sealed::ViewMut;
-use crate::storage::slot_path;
+use crate::storage::{Exclusive, slot_path};
+#[cfg(feature = "probe")]
+use crate::tap::Tap;
 use crate::value::Status;
 
-impl<B: Dispatch<H>, H: ?Sized> Machine<'_, B, H> {
+impl<'a, B: Dispatch<H>, H: ?Sized> Machine<'a, B, H> {
     #[inline(never)]
     pub(super) fn tick_slot(&mut self, callee: Callee) -> Status {
-        let (caller, slot) = (&mut self.caller, callee.number as usize);
+        let slot = callee.number as usize;
+        let (visitor, caller) = (self.visitor(slot), &mut self.caller);
         let Some(attachment) = &mut self.attachments[slot] else { return Status::Failure };
         let (module, arguments) =
             (caller.code.module(), caller.code.interface.calls.arguments_of(callee));
@@ -35,10 +40,9 @@ impl<B: Dispatch<H>, H: ?Sized> Machine<'_, B, H> {
         }
         values.flatten().for_each(|(place, value)| agent.state.store(place, value));
 
-        let (code, dt) = (agent.program.code(), elapsed.min(caller.dt));
         let (status, effect) =
-            Machine::with(agent.view_mut(), Setting::new(code, dt), &mut *caller.host, |machine| {
-                (machine.tick(), machine.effect_on_owner())
+            visitor.visit(agent.view_mut(), elapsed.min(caller.dt), caller.host, |machine| {
+                (machine.tick_and_tell(), machine.effect_on_owner())
             });
         for (argument, cell) in arguments.iter().zip(cells) {
             let value = cross(agent.state.load(cell.place), cell.ty.kind, attached_module, module);
@@ -51,19 +55,53 @@ impl<B: Dispatch<H>, H: ?Sized> Machine<'_, B, H> {
     }
 
     pub fn halt_attached(&mut self, slot: usize, cause: Cause) {
-        let caller = &mut self.caller;
+        let (visitor, caller) = (self.visitor(slot), &mut self.caller);
         if let Some(attachment) = &mut self.attachments[slot] {
             let (agent, ..) =
                 attachment.catch_up(caller.clock, caller.key, slot_path(caller.path, slot));
-            Machine::at_rest(agent, &mut *caller.host, |machine| {
+            visitor.visit(agent, 0, caller.host, |machine| {
                 machine.halt_agent(cause);
                 self.sleep.effects |= machine.effect_on_owner();
             });
         }
     }
 
+    #[cfg_attr(not(feature = "probe"), allow(unused_variables, reason = "it is for the tap"))]
+    fn visitor(&self, slot: usize) -> Visitor<'a> {
+        Visitor {
+            #[cfg(feature = "probe")]
+            tap: self.tap.map(|tap| Tap { path: slot_path(tap.path, slot), ..*tap }),
+            owner: PhantomData,
+        }
+    }
+
     /// The actions of an attached agent count as its owner's.
     fn effect_on_owner(&self) -> Effect {
         if self.marks.has_started(self.sleep.effects) { Effect::STARTS } else { Effect::NONE }
+    }
+}
+
+/// Makes the machine of an attached agent. A probe that looks at the owner looks at that agent too.
+struct Visitor<'a> {
+    #[cfg(feature = "probe")]
+    tap: Option<Tap<'a>>,
+    owner: PhantomData<&'a ()>,
+}
+
+impl Visitor<'_> {
+    #[inline(always)]
+    fn visit<B: Dispatch<H>, H: ?Sized, R>(
+        self,
+        agent: Exclusive<'_, B>,
+        dt: i64,
+        host: &mut H,
+        work: impl FnOnce(&mut Machine<'_, B, H>) -> R,
+    ) -> R {
+        #[cfg(feature = "probe")]
+        if let Some(tap) = self.tap {
+            return tap.visit(agent, dt, host, work);
+        }
+        let code = agent.program.code();
+        Machine::with(agent, Setting::new(code, dt), host, work)
     }
 }

@@ -16,7 +16,9 @@ mod managed;
 mod model;
 mod native;
 mod pairs;
+mod probes;
 mod protection;
+mod reasons;
 mod shared_census;
 mod sharing;
 mod sightings;
@@ -26,9 +28,19 @@ mod values;
 mod walker;
 mod world;
 
+// The `bt` command has no library, so `reasons` compiles its explanations here.
+#[allow(dead_code)]
+#[path = "../../../tools/cli/src/source_map.rs"]
+mod source_map;
+#[allow(dead_code)]
+#[path = "../../../tools/cli/src/terminal.rs"]
+mod terminal;
+#[allow(dead_code, unused_imports)]
+#[path = "../../../tools/cli/src/why/mod.rs"]
+mod why;
+
 use std::collections::BTreeSet;
 
-use bt_vm::internal::Probe;
 use bt_vm::{Duration, Status};
 use machine::{Case, OBSERVED, OPTIMIZED, PLAIN, Solo};
 use sightings::Sightings;
@@ -115,19 +127,4 @@ fn the_machine_agrees_with_the_walker_however_it_is_linked() {
         "never seen running"
     );
     assert!(asleep * 20 > ticks, "only {asleep} of {ticks} ticks were slept through");
-}
-
-#[test]
-fn ticking_through_a_probe_now_and_then_changes_nothing() {
-    for case in cases(8, 400) {
-        let [mut plain, mut probed] = [OPTIMIZED; 2].map(|options| Solo::new(&case, options));
-        let probe = Probe::new(probed.agent.program(), |_| {}).unwrap();
-        for (index, frame) in case.frames.iter().enumerate() {
-            let seen = probed.play_with(frame, |agent, hosts, dt| match index % 3 {
-                0 => agent.tick(hosts, dt),
-                _ => probe.tick(agent, hosts, dt),
-            });
-            assert_eq!((seen, probed.checksums()), (plain.play(frame), plain.checksums()));
-        }
-    }
 }

@@ -1,9 +1,8 @@
 //! What `uninterruptible` promises, judged by the machine's own reports and not by the walker.
 
 use std::collections::BTreeSet;
-use std::sync::{Arc, Mutex};
 
-use bt_vm::internal::{NodeId, NodeOp, Probe, Sign};
+use bt_vm::internal::{Interest, NodeId, NodeOp, Probe, Sign};
 use bt_vm::{Cause, Change, Node, Observation, Restore};
 
 use crate::cases;
@@ -52,15 +51,7 @@ fn protected_bodies_are_halted_only_by_right_and_come_through_saves() {
         let nodes = &case.bytecode[0].module().nodes;
         let protects = nodes.iter().any(|node| node.op == NodeOp::Uninterruptible);
         let [mut watched, mut restored] = [OBSERVED, OPTIMIZED].map(|each| Solo::new(&case, each));
-        let holders = Arc::new(Mutex::new(BTreeSet::new()));
-        let told = holders.clone();
-        let probe = Probe::new(watched.agent.program(), move |glimpse| {
-            if let Sign::HeldBack(node, ..) = glimpse.sign {
-                let name = glimpse.state.module().node_name(node);
-                told.lock().unwrap().insert(format!("{name} holds back"));
-            }
-        });
-        let probe = probe.unwrap();
+        let (mut probe, mut seen_holding) = (Probe::new(Interest::Reasons), BTreeSet::new());
         for (index, frame) in case.frames.iter().enumerate() {
             // Saving is slow, and other tests see to the programs that protect nothing.
             if protects {
@@ -71,12 +62,18 @@ fn protected_bodies_are_halted_only_by_right_and_come_through_saves() {
                 restored.hosts.take_in(&report);
                 restored.agent = agent;
             }
-            let seen = watched.play_with(frame, |agent, hosts, dt| probe.tick(agent, hosts, dt));
+            let seen = watched.play_with(frame, |agent, hosts, dt| {
+                probe.tick(agent, hosts, dt, |glimpse| {
+                    if let Sign::HeldBack(node, ..) = glimpse.sign {
+                        let name = glimpse.state.module().node_name(node);
+                        seen_holding.insert(format!("{name} holds back"));
+                    }
+                })
+            });
             assert_eq!(restored.play(frame), seen, "frame {index}");
         }
-        let mut seen = holders.lock().unwrap().clone();
-        seen.append(&mut watched.hosts.agents[0].overrides);
-        sightings.add(seen);
+        seen_holding.append(&mut watched.hosts.agents[0].overrides);
+        sightings.add(seen_holding);
         [watched, restored].into_iter().for_each(Solo::finish);
     }
     // To the machine, a `parallel selector` is a `parallel`.

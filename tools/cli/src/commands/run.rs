@@ -3,8 +3,7 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use bt_debug::internal::Recording;
-use bt_vm::internal::NodeId;
+use bt_debug::internal::{Profiler, Recording};
 use bt_vm::{Duration, Status};
 
 use super::watch::Watcher;
@@ -12,7 +11,7 @@ use crate::failure::{Failure, Outcome};
 use crate::files::{self, Warnings};
 use crate::scenario::{AgentName, Player, Raise, Scenario, ScenarioFile, Settings, Step, parse_dt};
 use crate::terminal::{self, counted, printable};
-use crate::trace::{Format, Printer, explain, replay};
+use crate::trace::{Format, Printer, explain, profile, replay};
 use crate::why::{Explainer, History};
 
 /// With nothing to say how long to run, a tree that does not finish gets this many ticks.
@@ -50,6 +49,9 @@ pub struct Run {
     /// With --why, also explain the nodes inside calls of the standard library
     #[arg(long, requires = "why")]
     expand: bool,
+    /// Show what each node cost in place of the ticks, and what kept the agents from sleeping
+    #[arg(long, conflicts_with_all = ["watch", "format", "why"])]
+    profile: bool,
 }
 
 impl Run {
@@ -59,13 +61,14 @@ impl Run {
         }
         let loaded = files::load(&self.file, Warnings::Show);
         let bytecode = loaded.bytecode?;
-        let path = files::scenario_for(&self.file, self.scenario);
+        let path = files::scenario_for(&self.file, self.scenario.clone());
         let file = path.as_deref().map(ScenarioFile::read).transpose()?.unwrap_or_default();
         let settings = Settings {
-            tree: self.tree,
+            tree: self.tree.clone(),
             dt: self.dt,
             seed: self.seed,
-            observe: self.format == Format::Text,
+            // An agent that is observed never sleeps.
+            observe: self.format == Format::Text && !self.profile,
         };
         let scenario = file.resolve(Some((&self.file, &bytecode)), settings)?;
 
@@ -73,15 +76,41 @@ impl Run {
             return why(&scenario, tick, self.ticks, self.expand);
         }
 
+        let mut player = Player::new(&scenario);
+        if self.profile {
+            player.profiler = Some(Profiler::default());
+            self.play(&scenario, &mut player, |player, dt| {
+                player.tick(dt);
+                player.take_happenings();
+                Ok(())
+            })?;
+            return profile(&mut terminal::output(), &player.profiler.unwrap_or_default());
+        }
+
+        let mut watcher = self.watch.then(|| Watcher::new(&self.file, loaded.files, &scenario));
+        let mut printer = Printer::new(self.format, terminal::output(), &player, self.watch);
+        self.play(&scenario, &mut player, |player, dt| {
+            if let Some(watcher) = &mut watcher {
+                printer.out.flush()?;
+                watcher.wait(dt, player);
+            }
+            printer.tick(player, dt)
+        })?;
+        printer.finish(&mut player)
+    }
+
+    /// Plays the steps, and goes on for as long as the flags say. `tick` must tick the player once.
+    fn play(
+        &self,
+        scenario: &Scenario,
+        player: &mut Player,
+        mut tick: impl FnMut(&mut Player, Duration) -> Outcome,
+    ) -> Outcome {
         let is_open_ended = self.ticks.is_none() && !self.watch && scenario.steps.is_empty();
         let last_tick = self.ticks.unwrap_or(if is_open_ended { DEFAULT_TICKS } else { u64::MAX });
         let goes_on = self.ticks.is_some() || self.watch || is_open_ended;
-        let mut watcher = self.watch.then(|| Watcher::new(&self.file, loaded.files, &scenario));
-        let mut player = Player::new(&scenario);
-        let mut printer = Printer::new(self.format, terminal::output(), &player, self.watch);
-
         let afterwards = Step { ticks: u64::MAX, ..Default::default() };
-        'steps: for step in scenario.steps.iter().chain(goes_on.then_some(&afterwards)) {
+        for step in scenario.steps.iter().chain(goes_on.then_some(&afterwards)) {
             if player.ticks == last_tick {
                 break;
             }
@@ -91,19 +120,14 @@ impl Run {
                 outcome => outcome?,
             }
             for _ in 0..step.ticks.min(last_tick - player.ticks) {
-                let dt = step.dt.unwrap_or(scenario.dt);
-                if let Some(watcher) = &mut watcher {
-                    printer.out.flush()?;
-                    watcher.wait(dt, &mut player);
-                }
-                printer.tick(&mut player, dt)?;
+                tick(player, step.dt.unwrap_or(scenario.dt))?;
                 let mut statuses = player.actors.iter().map(|actor| actor.status);
                 if is_open_ended && statuses.all(|status| status != Some(Status::Running)) {
-                    break 'steps;
+                    return Ok(());
                 }
             }
         }
-        printer.finish(&mut player)
+        Ok(())
     }
 
     fn replay(self) -> Outcome {
@@ -113,22 +137,23 @@ impl Run {
             (self.dt.is_some(), "--dt"),
             (self.seed.is_some(), "--seed"),
             (self.watch, "--watch"),
+            (self.profile, "--profile"),
             (self.format != Format::Text, "--format jsonl"),
         ];
         if let Some((_, flag)) = flags.iter().find(|(is_given, _)| *is_given) {
             let refusal = format!("a recording is replayed as it is, so `{flag}` does not apply");
             return Err(Failure::about(&self.file, refusal));
         }
-        let (recording, program) = Recording::read(&files::read(&self.file)?)
+        let recording = Recording::read(&files::read(&self.file)?)
             .map_err(|error| Failure::about(&self.file, error))?;
-        let (module, mut out) = (program.bytecode().module(), terminal::output());
+        let (Recording { tree, guests, .. }, mut out) = (&recording, terminal::output());
         let count = self.ticks.map_or(usize::MAX, |ticks| ticks as usize);
         let frames = &recording.frames[..count.min(recording.frames.len())];
         let Some(tick) = self.why else {
             let (name, ticks) =
                 (printable(&recording.name), counted(recording.frames.len(), "tick"));
             writeln!(out, "a recording of {name} {}, with {ticks}", recording.key)?;
-            return Ok(replay(&mut out, module, frames.iter())?);
+            return Ok(replay(&mut out, &recording, frames)?);
         };
 
         let Ok(last) = frames.binary_search_by_key(&tick, |frame| frame.tick) else {
@@ -142,9 +167,10 @@ impl Run {
                 format!("there is no tick {tick}; it has {held}"),
             ));
         };
-        let (mut history, root) = (History::default(), NodeId::new(program.root().index()));
-        frames[..=last].iter().for_each(|frame| history.add(frame));
-        let explainer = Explainer { module, root, history: &history, is_open: &|_| self.expand };
+        let (mut history, is_open) = (History::default(), |_| self.expand);
+        frames[..=last].iter().for_each(|frame| history.add(frame, tree.module(), guests));
+        let explainer =
+            Explainer::new(tree, guests, &history, &is_open).opening_guests(self.expand);
         Ok(explain(&mut out, &AgentName::default(), &explainer, &[])?)
     }
 }
@@ -170,21 +196,18 @@ fn why(scenario: &Scenario, tick: u64, ticks: Option<u64>, expand: bool) -> Outc
         }
         for _ in 0..step.ticks.min(tick - player.ticks) {
             let frames = player.trace(&mut tracers, step.dt.unwrap_or(scenario.dt));
-            histories.iter_mut().zip(&frames).for_each(|(history, frame)| history.add(frame));
+            for ((history, frame), tracer) in histories.iter_mut().zip(&frames).zip(&tracers) {
+                history.add(frame, tracer.tree().module(), tracer.guests());
+            }
             player.take_happenings();
         }
     }
-    let mut out = terminal::output();
-    for (member, history) in scenario.members.iter().zip(&histories) {
-        let (module, root) = (member.module(), NodeId::new(member.program.root().index()));
+    let (mut out, is_open) = (terminal::output(), |_| expand);
+    for ((member, history), tracer) in scenario.members.iter().zip(&histories).zip(&tracers) {
         let mut raised = raised.clone();
         raised.retain(|raise| raise.event.agent == member.name);
-        explain(
-            &mut out,
-            &member.name,
-            &Explainer { module, root, history, is_open: &|_| expand },
-            &raised,
-        )?;
+        let explainer = Explainer::new(tracer.tree(), tracer.guests(), history, &is_open);
+        explain(&mut out, &member.name, &explainer.opening_guests(expand), &raised)?;
     }
     Ok(())
 }

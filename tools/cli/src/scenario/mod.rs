@@ -77,6 +77,18 @@ impl Scenario {
         }
         Ok(programs)
     }
+
+    /// Compiles a program for a step that is added later, and counts it among the group's.
+    pub fn prepare_attachment(&mut self, source: String, path: PathBuf) -> Outcome<Attachment> {
+        let bytecode = files::load(&path, files::Warnings::Hide).bytecode?;
+        let known = self.members.iter().map(|it| it.program.bytecode()).chain(&self.attached);
+        Group::new(known.clone().chain([&bytecode]))?;
+        let program = Program::with_options(&bytecode, Script, link_options(None, self.observe))?;
+        if known.clone().all(|known| known.module() != bytecode.module()) {
+            self.attached.push(bytecode);
+        }
+        Ok(Attachment { source, path, program, seed: self.seed })
+    }
 }
 
 /// How one of a scenario's agents is made.

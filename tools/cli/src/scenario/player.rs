@@ -1,6 +1,6 @@
 //! Plays the steps of a scenario to its agents, which are one group.
 
-use bt_debug::internal::{Frame, Tracer, at_rest};
+use bt_debug::internal::{Frame, Profiler, Tracer, Tree};
 use bt_vm::{Agent, AgentMut, AgentRef, Duration, Group, Program, Reload, Report, Status, Value};
 
 use super::coverage::Entered;
@@ -14,6 +14,8 @@ pub struct Player {
     pub actors: Vec<Actor>,
     pub group: Group,
     pub ticks: u64,
+    /// While there is one, it counts what the ticks cost.
+    pub profiler: Option<Profiler>,
     happenings: Vec<(AgentName, Happening)>,
 }
 
@@ -52,7 +54,7 @@ impl Player {
             stage: Stage::new(member.name.clone()),
         });
         let group = scenario.group.clone();
-        Self { actors: actors.collect(), group, ticks: 0, happenings: Vec::new() }
+        Self { actors: actors.collect(), group, ticks: 0, profiler: None, happenings: Vec::new() }
     }
 
     /// Does all that a step does before its ticks.
@@ -108,21 +110,40 @@ impl Player {
     }
 
     pub fn tick_one(&mut self, index: usize, dt: Duration) {
-        self.actors[index].status = Some(self.act(index, |agent, scene| agent.tick(scene, dt)));
+        let status = self.take_turn(index, |agent, scene, profiler| match profiler {
+            Some(profiler) => profiler.tick(agent, scene, dt),
+            None => agent.tick(scene, dt),
+        });
+        self.actors[index].status = Some(status);
     }
 
     /// Ticks one agent, and says all that happened to it.
     pub fn trace_one(&mut self, index: usize, tracer: &mut Tracer<Script>, dt: Duration) -> Frame {
         let tick = self.ticks;
-        let (status, mut frame) =
-            self.act(index, |agent, scene| tracer.tick(tick, agent, scene, dt));
+        let (status, mut frame) = self.take_turn(index, |agent, scene, profiler| match profiler {
+            Some(profiler) => profiler.trace(tracer, tick, agent, scene, dt),
+            None => tracer.tick(tick, agent, scene, dt, |_| {}),
+        });
         self.actors[index].status = Some(status);
         // A tracer leaves the group alone if the tree does not use it, but here there always is one.
-        let module = self.actors[index].agent.program().bytecode().module();
-        if frame.shared.len() < module.shared().count() {
-            frame.shared = self.at_rest(index).shared;
+        if frame.shared.len() < tracer.tree().module().shared().count() {
+            frame.shared = self.look(index, tracer).shared;
         }
         frame
+    }
+
+    fn take_turn<T>(
+        &mut self,
+        index: usize,
+        tick: impl FnOnce(&mut Agent<Script>, &mut Scene<'_>, Option<&mut Profiler>) -> T,
+    ) -> T {
+        let mut profiler = self.profiler.take();
+        if let Some(profiler) = &mut profiler {
+            profiler.count_turns(self.actors[index].agent.program(), index, 1);
+        }
+        let result = self.act(index, |agent, scene| tick(agent, scene, profiler.as_mut()));
+        self.profiler = profiler;
+        result
     }
 
     /// Does [`tick`](Self::tick) with a tracer for each agent, and gives a frame for each.
@@ -137,8 +158,20 @@ impl Player {
     }
 
     /// An agent as it is now, between ticks.
-    pub fn at_rest(&self, index: usize) -> Frame {
-        at_rest(self.ticks, &self.actors[index].agent, Some(&self.group))
+    pub fn look(&self, index: usize, tracer: &mut Tracer<Script>) -> Frame {
+        tracer.look(self.ticks, self.actors[index].agent.as_ref(), Some(&self.group))
+    }
+
+    /// The tree of the agent that a path leads into, if its slots are filled.
+    pub fn tree_at(&self, path: &Path) -> Option<Tree> {
+        self.view(path, |agent| Tree::of(agent.program())).ok()
+    }
+
+    /// Has the group take in the shared variables of the programs that the scenario attaches.
+    pub fn admit(&mut self, scenario: &Scenario) -> Outcome {
+        let own = self.actors.iter().map(|actor| actor.agent.program().bytecode());
+        self.group.reload(own.chain(&scenario.attached))?;
+        Ok(())
     }
 
     /// Moves the agents to edited programs, one for each, and then the group. It gives a report for

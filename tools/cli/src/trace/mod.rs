@@ -1,6 +1,7 @@
 //! Prints what happens in a run, for people or as JSON lines.
 
 mod jsonl;
+mod profile;
 mod remarks;
 mod replay;
 mod text;
@@ -9,6 +10,7 @@ mod why;
 use std::io::Write;
 
 use bt_vm::Duration;
+pub use profile::profile;
 pub use replay::replay;
 pub use why::explain;
 

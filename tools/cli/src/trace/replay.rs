@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use bt_compiler::internal::library;
-use bt_debug::internal::{Change, Event, Frame};
+use bt_debug::internal::{Change, Event, Frame, Recording, Tree};
 use bt_vm::internal::{EventId, Module, NodeId, NodeOp, Role};
 use bt_vm::{Duration, Status};
 
@@ -13,11 +13,7 @@ use crate::source_map::{SourceMap, is_incidental, label};
 use crate::terminal::{STRONG, printable};
 use crate::why::halt_reason;
 
-pub fn replay<'f>(
-    out: &mut impl Write,
-    module: &Module,
-    frames: impl Iterator<Item = &'f Frame>,
-) -> io::Result<()> {
+pub fn replay(out: &mut impl Write, recording: &Recording, frames: &[Frame]) -> io::Result<()> {
     let (mut map, mut previous) = (SourceMap::default(), None::<&Frame>);
     for frame in frames {
         let (tick, clock) = (frame.tick, Duration::from_nanos(frame.clock));
@@ -28,17 +24,10 @@ pub fn replay<'f>(
             "{STRONG}tick {tick}{STRONG:#} at {clock}: {}",
             status.map(colored).unwrap_or_default()
         )?;
-        for &event in &frame.raised {
-            writeln!(out, "  {} was raised", printable(&module[EventId(event)]))?;
-        }
-        for line in frame.events.iter().filter_map(|event| line(module, event, &mut map)) {
-            writeln!(out, "  {line}")?;
-        }
-        write!(out, "{}", remarks(module, frame, &mut map))?;
-        for ((id, variable, _), value) in module.blackboard().zip(&frame.variables) {
-            if previous.is_none_or(|previous| previous.variables[id.index()] != *value) {
-                writeln!(out, "  {} = {}", printable(&variable.name), printable(value))?;
-            }
+        let module = recording.tree.module();
+        write!(out, "{}", lines(module, &recording.guests, frame, previous, &mut map))?;
+        for log in &frame.logs {
+            writeln!(out, "  log: {}", printable(log))?;
         }
         // A recording is of one agent, so it cannot say who made a change.
         for (index, ((_, variable, _), value)) in module.shared().zip(&frame.shared).enumerate() {
@@ -46,12 +35,52 @@ pub fn replay<'f>(
                 writeln!(out, "  shared {} = {}", printable(&variable.name), printable(value))?;
             }
         }
-        if previous.is_none_or(|previous| previous.stack != frame.stack) {
-            write!(out, "{}", places(module, frame.stack.iter().copied().map(NodeId)))?;
-        }
+        write!(out, "{}", move_of(module, frame, previous))?;
         previous = Some(frame);
     }
     out.flush()
+}
+
+/// What an agent did, and what those in its slots did.
+fn lines(
+    module: &Module,
+    guests: &[Tree],
+    frame: &Frame,
+    previous: Option<&Frame>,
+    map: &mut SourceMap,
+) -> String {
+    let mut text = String::new();
+    if frame.is_after_jump {
+        text += "  the agent is not where the tick before left it\n";
+    }
+    for &event in &frame.raised {
+        text += &format!("  {} was raised\n", printable(&module[EventId(event)]));
+    }
+    let events = frame.events.iter().filter_map(|event| line(module, event, map));
+    text.extend(events.map(|line| format!("  {line}\n")));
+    text += &remarks(module, frame, map);
+    for guest in &frame.guests {
+        let (tree, before) = (&guests[guest.tree], previous.and_then(|it| it.guest(&guest.slot)));
+        let before = before.filter(|it| it.tree == guest.tree).map(|it| &it.frame);
+        let own = lines(tree.module(), guests, &guest.frame, before, map)
+            + &move_of(tree.module(), &guest.frame, before);
+        if !own.is_empty() {
+            text += &format!("  the agent in {}:\n", printable(&guest.slot));
+            text.extend(own.lines().map(|line| format!("  {line}\n")));
+        }
+    }
+    for ((id, variable, _), value) in module.blackboard().zip(&frame.variables) {
+        if previous.is_none_or(|previous| previous.variables[id.index()] != *value) {
+            text += &format!("  {} = {}\n", printable(&variable.name), printable(value));
+        }
+    }
+    text
+}
+
+/// Where the agent is running, if that has changed.
+fn move_of(module: &Module, frame: &Frame, previous: Option<&Frame>) -> String {
+    let has_moved = previous.is_none_or(|previous| previous.stack != frame.stack);
+    places(module, frame.stack.iter().filter(|_| has_moved).copied().map(NodeId))
 }
 
 /// What happened to a leaf, with the values that it had to go on.

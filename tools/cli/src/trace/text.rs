@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::io::{self, Write};
 
 use bt_compiler::internal::library;
-use bt_debug::internal::{Tracer, literal};
+use bt_debug::internal::{Frame, Tracer, Tree, literal};
 use bt_vm::internal::{Module, NodeId, NodeOp};
 use bt_vm::{Duration, Status, Value};
 
@@ -128,9 +128,18 @@ impl Follower {
             player.tick_one(index, dt);
             return String::new();
         };
-        let (frame, module) = (player.trace_one(index, tracer, dt), program.bytecode().module());
-        raises_by_tree(module, &frame) + &remarks(module, &frame, &mut self.source_map)
+        let frame = player.trace_one(index, tracer, dt);
+        unseen(tracer.tree(), tracer.guests(), &frame, &mut self.source_map)
     }
+}
+
+/// The lines about what the host did not see, of an agent and then of those in its slots.
+fn unseen(tree: &Tree, guests: &[Tree], frame: &Frame, map: &mut SourceMap) -> String {
+    let mut lines = raises_by_tree(tree.module(), frame) + &remarks(tree.module(), frame, map);
+    for guest in &frame.guests {
+        lines += &unseen(&guests[guest.tree], guests, &guest.frame, map);
+    }
+    lines
 }
 
 /// What has happened between ticks. Each line names its agent, if that has a name.

@@ -17,7 +17,7 @@ pub fn explain(
     explainer: &Explainer<'_>,
     raised: &[&Raise],
 ) -> io::Result<()> {
-    let (frame, mut source_map) = (&explainer.history.frame, SourceMap::default());
+    let (frame, mut source_map) = (explainer.frame(), SourceMap::default());
     let whose = agent.get().map(|name| format!(", {STRONG}{name}{STRONG:#}")).unwrap_or_default();
     writeln!(
         out,
@@ -43,9 +43,13 @@ pub fn explain(
             State::Halted => ('■', BAD),
             State::Cooling => ('⧗', BUSY),
             State::Idle => ('·', FAINT),
+            State::Unknown => ('?', FAINT),
+            State::Earlier => ('↺', FAINT),
         };
         write!(out, "{}{style}{mark}{style:#} {}", "  ".repeat(line.depth), printable(&line.text))?;
-        match source_map.locate(explainer.module, line.node as usize) {
+        let module = line.guest.map_or(explainer.module, |guest| explainer.guests[guest].module());
+        let place = source_map.locate(module, line.node as usize);
+        match place.filter(|_| line.state != State::Earlier) {
             Some((place, _)) => writeln!(out, "  {FAINT}{place}{FAINT:#}")?,
             None => writeln!(out)?,
         }

@@ -79,6 +79,6 @@ fn with_syntax<T>(
     timeline: Option<&Timeline>,
     work: impl FnOnce(&Syntax<'_>) -> Answer<T>,
 ) -> Answer<T> {
-    let timeline = timeline.ok_or("there is no program yet")?;
+    let timeline = timeline.ok_or("there is no program yet")?.shown();
     work(&Syntax::new(timeline.module(), &timeline.outline, &Arena::new()))
 }

@@ -3,14 +3,19 @@
 //! ```text
 //! editing ─▶ project (files) ─▶ local ─▶ sandbox ─┐
 //!                              a game ─▶ remote ──┼▶ timeline ─▶ view ─▶ session ◀─ server ◀─ the page
-//!                              a recording ───────┘
+//!                              a recording ───────┘                         ▲
+//!                                                               breakpoints, identity
 //! ```
 
+mod breakpoints;
+mod drawing;
 mod editing;
 mod http;
 mod identity;
 mod local;
+mod profiling;
 mod project;
+mod reel;
 mod remote;
 mod sandbox;
 mod script;

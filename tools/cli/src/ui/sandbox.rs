@@ -1,21 +1,27 @@
 //! Agents with no game: a scenario and the user play their host.
 
 use std::collections::VecDeque;
-use std::path::Path as FilePath;
+use std::path::{Path as FilePath, PathBuf};
 
-use bt_debug::internal::{Tracer, literal};
+use bt_debug::internal::{Profiler, Tracer, literal};
 use bt_vm::internal::{Leaf, Module, Role};
-use bt_vm::{Bytecode, Duration, LinkOptions, Program, Status};
+use bt_vm::{Bytecode, Duration, Status};
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
+use super::profiling::Profiling;
 use super::timeline::Timeline;
 use super::{Answer, values};
 use crate::failure::Outcome;
 use crate::files::{self, Warnings};
+use crate::folders::Walk;
 use crate::scenario::{
-    Member, Path, Pattern, Player, Raise, Reply, Scenario, ScenarioFile, Script, Settings, Step,
+    Attachment, Member, Path, Pattern, Player, Raise, Reply, Scenario, ScenarioFile, Script,
+    Settings, Step,
 };
+
+/// The search for programs to attach looks at no more files and folders than this.
+const MOST_ENTRIES: usize = 10_000;
 
 pub struct Sandbox {
     /// With the steps that have been played, by the file or by the user.
@@ -31,6 +37,7 @@ pub struct Sandbox {
     script: VecDeque<Step>,
     /// How many ticks the last that did has left, and how long they are.
     current: (u64, Option<Duration>),
+    pub profiling: Profiling,
 }
 
 /// Something that the user does as the host.
@@ -57,6 +64,11 @@ pub enum Deed {
         parameter: String,
         text: String,
     },
+    /// `file` is one of the [`attachable`](Sandbox::attachable) ones. An empty one detaches.
+    Attach {
+        slot: String,
+        file: String,
+    },
     Halt,
 }
 
@@ -71,14 +83,16 @@ impl Sandbox {
         let settings = Settings { tree, ..Settings::default() };
         let mut played = file.resolve(Some((source, bytecode)), settings)?;
         let player = Player::new(&played);
+        let mut tracers = player.tracers()?;
         Ok(Self {
             script: played.steps.drain(..).collect(),
             watched: played.members.iter().position(|it| it.is_from(source)).unwrap_or(0),
             played,
-            tracers: player.tracers()?,
-            timelines: timelines(&player)?,
+            timelines: timelines(&player, &mut tracers)?,
+            tracers,
             player,
             current: (0, None),
+            profiling: Profiling::default(),
         })
     }
 
@@ -123,8 +137,39 @@ impl Sandbox {
         self.played.steps.last_mut().into_iter().for_each(|last| last.ticks += 1);
         let frames = self.player.trace(&mut self.tracers, self.current.1.unwrap_or(self.played.dt));
         self.player.take_happenings();
-        self.timelines.iter_mut().zip(frames).for_each(|(timeline, frame)| timeline.push(frame));
+        for ((timeline, tracer), frame) in self.timelines.iter_mut().zip(&self.tracers).zip(frames)
+        {
+            timeline.meet(tracer.guests()).map_err(|error| error.to_string())?;
+            timeline.push(frame);
+        }
         Ok(())
+    }
+
+    /// Starts a new profile, or stops this one, or with neither only brings it up to date.
+    pub fn profile(&mut self, switch: Option<bool>) -> Answer {
+        if let Some(profiler) = &self.player.profiler {
+            self.profiling.read(profiler).map_err(|error| error.to_string())?;
+        }
+        if let Some(is_on) = switch {
+            self.profiling.switch(is_on);
+            self.player.profiler = is_on.then(Profiler::default);
+        }
+        Ok(())
+    }
+
+    /// The programs in and below the watched agent's folder, by their paths from there.
+    pub fn attachable(&self) -> Vec<String> {
+        let (folder, own) = (self.folder(), self.member());
+        let paths = Walk::new(&folder).take(MOST_ENTRIES).flatten().map(|entry| entry.into_path());
+        let programs = paths.filter(|path| files::is_source(path) && !own.is_from(path));
+        let names =
+            programs.filter_map(|path| Some(path.strip_prefix(&folder).ok()?.to_str()?.into()));
+        names.collect()
+    }
+
+    fn folder(&self) -> PathBuf {
+        let folder = self.member().source.parent().filter(|it| !it.as_os_str().is_empty());
+        folder.unwrap_or(FilePath::new(".")).into()
     }
 
     fn play(&mut self, step: Step) -> Answer {
@@ -133,14 +178,24 @@ impl Sandbox {
         Ok(())
     }
 
+    /// The deed is for the agent that is shown, which may be in a slot of the watched one.
     pub fn act(&mut self, deed: Deed) -> Answer {
-        let (agent, program) = (self.member().name.clone(), self.member().program.clone());
-        let (module, mut step) = (program.bytecode().module(), Step::default());
-        let own = |name: &str| Path::new(&agent, name);
+        let (agent, slots) = (self.member().name.clone(), self.timeline().slots());
+        let (tree, mut step) = (self.timeline().shown().tree.clone(), Step::default());
+        let (module, own) =
+            (tree.module(), |name: &str| Path { slots: slots.clone(), ..Path::new(&agent, name) });
+        let is_for_agent =
+            matches!(deed, Deed::Set { .. } | Deed::Raise { .. } | Deed::Attach { .. });
+        if is_for_agent && self.player.tree_at(&own("")).is_none_or(|now| now != tree) {
+            return Err("this agent is no longer in its slot".into());
+        }
         match deed {
             Deed::Set { name, text } => {
                 let is_shared = module.shared().any(|(_, variable, _)| *variable.name == *name);
-                let path = Path { is_shared, ..own(&name) };
+                let path = match is_shared {
+                    true => Path { is_shared, ..Path::new(&agent, &name) },
+                    false => own(&name),
+                };
                 step.sets.push((path, values::of_variable(module, &name, &text)?))
             }
             Deed::Raise { name, data } => {
@@ -162,11 +217,24 @@ impl Sandbox {
                 if !text.trim().is_empty() {
                     writes.push((parameter, values::parse(module, ty, &text)?));
                 }
-                step.writes = Some(vec![(own(&leaf), writes)]);
+                step.writes = Some(vec![(Path::new(&agent, &leaf), writes)]);
             }
+            Deed::Attach { slot, file } => step.slots.push((own(&slot), self.attachment(file)?)),
             Deed::Halt => step.halts.push(agent),
         }
         self.play(step)
+    }
+
+    fn attachment(&mut self, file: String) -> Answer<Option<Attachment>> {
+        if file.is_empty() {
+            return Ok(None);
+        } else if !self.attachable().contains(&file) {
+            return Err(format!("`{file}` is not a program in this one's folder"));
+        }
+        let path = self.folder().join(&file);
+        let attachment = self.played.prepare_attachment(file, path);
+        let attachment = attachment.and_then(|it| self.player.admit(&self.played).map(|()| it));
+        attachment.map(Some).map_err(|failure| failure.to_string())
     }
 
     /// Moves the running agents to an edited program. Those of other sources get what is on disk,
@@ -177,18 +245,22 @@ impl Sandbox {
                 true => Ok(bytecode.clone()),
                 false => files::load(path, Warnings::Hide).bytecode,
             })?;
-        let tracers = programs.iter().map(Tracer::new).collect::<Result<_, _>>()?;
+        let mut tracers = programs.iter().map(Tracer::new).collect::<Result<Vec<_>, _>>()?;
         self.player.reload(&self.played, &programs)?;
-        (self.tracers, self.timelines) = (tracers, timelines(&self.player)?);
+        (self.timelines, self.tracers) = (timelines(&self.player, &mut tracers)?, tracers);
+        // The counts so far are of nodes that may be gone.
+        let is_profiling = self.profiling.is_on;
+        self.profiling = Profiling { is_on: is_profiling, ..Profiling::default() };
+        self.player.profiler = is_profiling.then(Profiler::default);
         for (member, program) in self.played.members.iter_mut().zip(programs) {
             member.program = program;
         }
         Ok(())
     }
 
-    /// For each leaf of the watched agent, what it answers and what it writes.
+    /// For each leaf of the agent that is shown, what it answers and what it writes.
     fn answers(&self) -> Json {
-        let (module, actor) = (self.member().module(), &self.player.actors[self.watched]);
+        let (module, actor) = (self.timeline().shown().module(), &self.player.actors[self.watched]);
         let answers = module.leaves.iter().map(|leaf| {
             let answer = match (actor.answer(&leaf.name), leaf.role) {
                 (Some(Reply::Action(statuses)), _) => {
@@ -216,12 +288,12 @@ impl Sandbox {
 }
 
 /// A timeline for each agent, which begins with the agent as it is now.
-fn timelines(player: &Player) -> Outcome<Vec<Timeline>> {
-    let timelines = player.actors.iter().enumerate().map(|(index, actor)| {
-        let running = actor.agent.program();
-        let tree = LinkOptions::new().tree(running.root().name());
-        let mut timeline = Timeline::new(Program::with_options(running.bytecode(), (), tree)?);
-        timeline.push(player.at_rest(index));
+fn timelines(player: &Player, tracers: &mut [Tracer<Script>]) -> Outcome<Vec<Timeline>> {
+    let timelines = tracers.iter_mut().enumerate().map(|(index, tracer)| {
+        let (frame, mut timeline) =
+            (player.look(index, tracer), Timeline::new(tracer.tree().link()?));
+        timeline.meet(tracer.guests())?;
+        timeline.push(frame);
         Ok(timeline)
     });
     timelines.collect()

@@ -7,6 +7,7 @@ use bt_debug::internal::Recording;
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
+use super::breakpoints::Breakpoints;
 use super::identity::Identities;
 use super::local::{Local, title_of};
 use super::remote::Remote;
@@ -16,9 +17,12 @@ use super::{Answer, editing, local, remote, view};
 use crate::failure::{Failure, Outcome};
 use crate::files;
 
+const NO_PROGRAM: &str = "there is no program yet";
+
 pub struct Session {
     source: Source,
     identities: Identities,
+    breakpoints: Breakpoints,
     /// Counts the times that the user has changed which boxes there are.
     rearrangements: u64,
 }
@@ -41,10 +45,12 @@ pub struct Request {
 #[derive(Deserialize)]
 #[serde(tag = "verb", rename_all = "snake_case")]
 enum Verb {
-    /// What is new since this tick.
+    /// What is new since one tick. The other is the one that is shown, which must not be forgotten.
     News {
         after: Option<u64>,
+        shown: Option<u64>,
     },
+    /// The state of each box at a tick, and the reasons for one or for all.
     Why {
         tick: u64,
         item: Option<usize>,
@@ -53,6 +59,31 @@ enum Verb {
     Open {
         item: usize,
     },
+    /// Shows the agent that is in a slot at this tick.
+    Enter {
+        slot: String,
+        tick: u64,
+    },
+    /// Goes back to the agent that is this many slots down.
+    Leave {
+        depth: usize,
+    },
+    /// Sets or clears the breakpoint of a box or a variable.
+    Break {
+        key: String,
+        on: bool,
+    },
+    /// The first of these ticks at which a breakpoint stops the page.
+    Stop {
+        after: Option<u64>,
+        until: u64,
+    },
+    /// Gives the profile. `switch` starts a new one, or stops it.
+    Profile {
+        switch: Option<bool>,
+    },
+    /// The programs that can be put in a slot by hand.
+    Attachable,
     Act {
         deed: Deed,
     },
@@ -66,7 +97,12 @@ enum Verb {
 
 impl Session {
     fn new(source: Source) -> Self {
-        Self { source, identities: Identities::default(), rearrangements: 0 }
+        Self {
+            source,
+            identities: Identities::default(),
+            breakpoints: Breakpoints::default(),
+            rearrangements: 0,
+        }
     }
 
     pub fn attach(address: SocketAddr) -> Outcome<Self> {
@@ -79,10 +115,10 @@ impl Session {
         if !bytes.starts_with(b"{\"") && !files::is_recording(path) {
             return Ok(Self::new(Source::File(Local::open(path, scenario, tree)?.into())));
         }
-        let (recording, program) =
-            Recording::read(&bytes).map_err(|error| Failure::about(path, error))?;
+        let recording = Recording::read(&bytes).map_err(|error| Failure::about(path, error))?;
         let title = format!("{} {} in {}", recording.name, recording.key, title_of(path));
-        let mut timeline = Box::new(Timeline::new(program));
+        let mut timeline = Box::new(Timeline::new(recording.tree.link()?));
+        timeline.meet(&recording.guests)?;
         recording.frames.into_iter().for_each(|frame| timeline.push(frame));
         Ok(Self::new(Source::Recording { title, timeline }))
     }
@@ -100,15 +136,49 @@ impl Session {
         }
         let is_current = revision == Some(self.revision());
         match (verb, &mut self.source) {
-            (Verb::News { after }, _) => Ok(self.news(after.filter(|_| is_current), is_current)),
-            (Verb::Why { .. } | Verb::Open { .. }, _) if !is_current => Ok(Json::Null),
-            (Verb::Why { tick, item }, source) => {
-                Ok(json!(source.timeline_mut().map(|timeline| timeline.why(tick, item))))
+            (Verb::News { after, shown }, source) => {
+                source.timeline_mut().into_iter().for_each(|timeline| timeline.reel.pinned = shown);
+                Ok(self.news(after.filter(|_| is_current), is_current))
             }
-            (Verb::Open { item }, source) => {
-                source.timeline_mut().ok_or("there is no program yet")?.toggle_open(item)?;
-                self.rearrangements += 1;
+            (Verb::Why { .. } | Verb::Open { .. } | Verb::Stop { .. }, _) if !is_current => {
                 Ok(Json::Null)
+            }
+            (Verb::Why { tick, item }, source) => {
+                Ok(json!(source.timeline_mut().and_then(|timeline| timeline.explain(tick, item))))
+            }
+            (Verb::Open { item }, _) => self.rearrange(|it| it.shown_mut().toggle_open(item)),
+            (Verb::Enter { slot, tick }, _) => self.rearrange(|it| it.enter(slot, tick)),
+            (Verb::Leave { depth }, _) => self.rearrange(|timeline| {
+                timeline.leave(depth);
+                Ok(())
+            }),
+            (Verb::Break { key, on }, source) => {
+                self.breakpoints.set(source.timeline().ok_or(NO_PROGRAM)?.shown(), key, on);
+                Ok(Json::Null)
+            }
+            (Verb::Stop { after, until }, source) => {
+                let timeline = source.timeline().ok_or(NO_PROGRAM)?;
+                Ok(json!(self.breakpoints.first_stop(timeline, &mut self.identities, after, until)))
+            }
+            (Verb::Profile { switch }, Source::File(local)) => {
+                let sandbox = local.sandbox()?;
+                sandbox.profile(switch)?;
+                Ok(sandbox.profiling.view(Some(sandbox.timeline().shown())))
+            }
+            (Verb::Profile { switch }, Source::Game(remote)) => {
+                remote.profile(switch)?;
+                Ok(remote.profiling.view(remote.timeline.as_ref().map(Timeline::shown)))
+            }
+            (Verb::Attachable, Source::File(local)) => Ok(json!(local.sandbox()?.attachable())),
+            (Verb::Editing(verb), source)
+                if source.timeline().is_some_and(Timeline::is_in_slot) =>
+            {
+                editing::answer_without_files(
+                    source.timeline(),
+                    &mut self.identities,
+                    verb,
+                    !is_current,
+                )
             }
             (Verb::Act { deed }, Source::Game(remote)) => remote.act(deed).map(|()| Json::Null),
             (Verb::Act { deed }, Source::File(local)) => {
@@ -125,9 +195,17 @@ impl Session {
                     }
                 }
             }
-            (Verb::Act { .. } | Verb::Local(_), _) => Err(local::NO_SANDBOX.into()),
+            (Verb::Act { .. } | Verb::Local(_) | Verb::Attachable | Verb::Profile { .. }, _) => {
+                Err(local::NO_SANDBOX.into())
+            }
             (Verb::Remote(_), _) => Err("no game is attached".into()),
         }
+    }
+
+    fn rearrange(&mut self, change: impl FnOnce(&mut Timeline) -> Answer) -> Answer<Json> {
+        change(self.source.timeline_mut().ok_or(NO_PROGRAM)?)?;
+        self.rearrangements += 1;
+        Ok(Json::Null)
     }
 
     /// Changes whenever the text or the boxes do, and when the timeline begins anew.
@@ -143,11 +221,19 @@ impl Session {
     /// The program comes only if the page does not have it.
     fn news(&mut self, after: Option<u64>, is_current: bool) -> Json {
         let timeline = self.source.timeline();
-        let frames = Vec::from_iter(timeline.into_iter().flat_map(|it| it.after(after)));
-        let mut news = json!({ "revision": self.revision(), "frames": frames });
+        let frames = timeline.into_iter().flat_map(|timeline| {
+            timeline.reel.after(after).map(|frame| view::frame(timeline, frame))
+        });
+        let mut news = json!({
+            "revision": self.revision(),
+            "frames": Json::from_iter(frames),
+            "kept": timeline.map(|timeline| timeline.reel.kept()).unwrap_or_default(),
+            "breakpoints": timeline.and_then(|timeline| self.breakpoints.of(timeline.shown())),
+            "hasBreakpoints": !self.breakpoints.is_empty(),
+        });
         if !is_current {
-            let program = timeline.map(|timeline| {
-                view::program(timeline, &self.identities.of(&timeline.program, &timeline.outline))
+            let program = timeline.map(Timeline::shown).map(|shown| {
+                view::program(shown, &self.identities.of(&shown.program, &shown.outline))
             });
             let (title, diagnostics, editing) = match &self.source {
                 Source::File(local) => {
@@ -160,7 +246,10 @@ impl Session {
                 "title": title,
                 "program": program,
                 "diagnostics": diagnostics,
-                "editing": editing,
+                // The agent in a slot can only be looked at.
+                "editing": timeline.is_none_or(|it| !it.is_in_slot()).then_some(editing),
+                "timeline": timeline.map(|timeline| timeline.serial),
+                "slots": timeline.map(Timeline::slots).unwrap_or_default(),
             });
         }
         match &mut self.source {

@@ -1,96 +1,126 @@
-//! The ticks of one agent in one version of its program.
+//! The ticks of one agent in one version of its program, and which of its slots the page looks into.
 
-use std::collections::{HashSet, VecDeque};
+use std::sync::atomic::{AtomicU64, Ordering};
 
-use bt_compiler::internal::library;
-use bt_debug::internal::Frame;
+use bt_debug::internal::{Frame, Tree};
 use bt_vm::Program;
-use bt_vm::internal::{Module, NodeId};
+use serde_json::{Value as Json, json};
 
 use super::Answer;
-use crate::graph::{Item, Outline, Sort};
-use crate::why::{Explainer, History, Line};
-
-/// Older ticks than this are forgotten.
-pub const MOST_FRAMES: usize = 20_000;
+use super::drawing::Drawing;
+use super::reel::Reel;
+use crate::graph::Sort;
+use crate::why::Explainer;
 
 pub struct Timeline {
-    pub program: Program<()>,
-    pub outline: Outline,
-    /// The calls of the standard library whose insides are in the outline.
-    open_calls: HashSet<NodeId>,
-    frames: VecDeque<Frame>,
-    /// Up to the tick that was last asked about, since the next question is mostly about a later one.
-    history: History,
+    /// No other timeline has the same.
+    pub serial: u64,
+    /// The agent's own tree.
+    pub own: Drawing,
+    pub reel: Reel,
+    /// The trees that have been in its slots, as the frames number them.
+    guests: Vec<Drawing>,
+    /// The same, as a history needs them.
+    guest_trees: Vec<Tree>,
+    /// The way from the agent to the one that is shown: each slot, and the number of the tree in it.
+    focus: Vec<(String, usize)>,
 }
 
 impl Timeline {
     pub fn new(program: Program<()>) -> Self {
+        static COUNT: AtomicU64 = AtomicU64::new(0);
         Self {
-            outline: Outline::of(&program, |_| false),
-            open_calls: HashSet::new(),
-            program,
-            frames: VecDeque::new(),
-            history: History::default(),
+            serial: COUNT.fetch_add(1, Ordering::Relaxed),
+            own: Drawing::new(program),
+            reel: Reel::default(),
+            guests: Vec::new(),
+            guest_trees: Vec::new(),
+            focus: Vec::new(),
         }
     }
 
-    pub fn module(&self) -> &Module {
-        self.program.bytecode().module()
+    /// Adds the tree that has the next number.
+    pub fn add_guest(&mut self, program: Program<()>) {
+        self.guest_trees.push(Tree::of(&program));
+        self.guests.push(Drawing::new(program));
     }
 
-    pub fn is_open(&self, call: NodeId) -> bool {
-        self.open_calls.contains(&call)
+    /// Adds those of the trees that it does not have yet.
+    pub fn meet(&mut self, guests: &[Tree]) -> Result<(), bt_vm::Error> {
+        let new = guests.iter().skip(self.guests.len());
+        new.map(Tree::link).try_for_each(|program| program.map(|program| self.add_guest(program)))
     }
 
-    /// Whether a box is a call of the standard library. An `else` has the node that it holds.
-    pub fn can_open(&self, item: &Item) -> bool {
-        item.sort == Sort::Tree && library::is_call(self.module(), item.node)
-    }
-
-    /// Opens or closes a box, which gives the boxes after it other indices.
-    pub fn toggle_open(&mut self, item: usize) -> Answer {
-        let item = self.outline.items.get(item).filter(|item| self.can_open(item));
-        let call = item.ok_or("only a call of the standard library can be opened")?.node;
-        if !self.open_calls.remove(&call) {
-            self.open_calls.insert(call);
-        }
-        self.outline = Outline::of(&self.program, |call| self.is_open(call));
-        Ok(())
+    pub fn guests(&self) -> &[Drawing] {
+        &self.guests
     }
 
     /// A frame that is out of order, or not of this program, is dropped.
     pub fn push(&mut self, frame: Frame) {
-        if self.frames.back().is_none_or(|last| last.tick < frame.tick) && frame.fits(&self.program)
-        {
-            self.frames.push_back(frame);
-            self.frames.drain(..self.frames.len().saturating_sub(MOST_FRAMES));
+        let is_next = self.reel.last().is_none_or(|last| last.tick < frame.tick);
+        if is_next && frame.fits(&self.own.tree, &self.guest_trees) {
+            self.reel.push(frame, self.own.module(), &self.guest_trees);
         }
     }
 
-    pub fn after(&self, tick: Option<u64>) -> impl Iterator<Item = &Frame> {
-        self.frames.range(self.frames.partition_point(|frame| Some(frame.tick) <= tick)..)
+    /// The slots that lead to the agent that is shown. There are none if that is the agent itself.
+    pub fn slots(&self) -> Vec<String> {
+        self.focus.iter().map(|(slot, _)| slot.clone()).collect()
     }
 
-    /// Explains a box of the outline, or with none the whole tick.
-    pub fn why(&mut self, tick: u64, item: Option<usize>) -> Vec<Line> {
-        let mut history = Some(std::mem::take(&mut self.history))
-            .filter(|history| history.frame.tick < tick)
-            .unwrap_or_default();
-        let known = Some(history.frame.tick).filter(|&tick| tick > 0);
-        self.after(known)
-            .take_while(|frame| frame.tick <= tick)
-            .for_each(|frame| history.add(frame));
-        self.history = history;
+    pub fn is_in_slot(&self) -> bool {
+        !self.focus.is_empty()
+    }
 
-        let root = NodeId::new(self.program.root().index());
-        let explainer = Explainer {
-            module: self.module(),
-            root,
-            history: &self.history,
-            is_open: &|call| self.is_open(call),
-        };
-        explainer
-            .node(item.and_then(|item| self.outline.items.get(item)).map_or(root, |item| item.node))
+    /// The tree of the agent that is shown.
+    pub fn shown(&self) -> &Drawing {
+        self.focus.last().map_or(&self.own, |&(_, tree)| &self.guests[tree])
+    }
+
+    pub fn shown_mut(&mut self) -> &mut Drawing {
+        self.focus.last().map_or(&mut self.own, |&(_, tree)| &mut self.guests[tree])
+    }
+
+    /// The part of a frame that is about the agent that is shown, if that was attached then.
+    pub fn shown_in<'f>(&self, frame: &'f Frame) -> Option<&'f Frame> {
+        self.focus.iter().try_fold(frame, |owner, (slot, tree)| {
+            owner.guest(slot).filter(|guest| guest.tree == *tree).map(|guest| &guest.frame)
+        })
+    }
+
+    /// Shows the agent that is, at this tick, in a slot of the one that is shown.
+    pub fn enter(&mut self, slot: String, tick: u64) -> Answer {
+        let guest = self.reel.frame(tick).and_then(|frame| self.shown_in(frame)?.guest(&slot));
+        let guest = guest.ok_or_else(|| format!("nothing is attached to `{slot}` at this tick"))?;
+        self.focus.push((slot, guest.tree));
+        Ok(())
+    }
+
+    /// Shows the agent that is this many slots down the way to the one that is shown.
+    pub fn leave(&mut self, depth: usize) {
+        self.focus.truncate(depth);
+    }
+
+    /// The marks of the boxes at a tick, and the reasons for one box or else for the whole tick.
+    /// It is `None` for a tick that is not kept.
+    pub fn explain(&mut self, tick: u64, item: Option<usize>) -> Option<Json> {
+        let history = self.reel.history(tick, self.own.module(), &self.guest_trees)?;
+        let history = self.focus.iter().try_fold(history, |owner, (slot, tree)| {
+            owner.guest(slot).filter(|(number, _)| number == tree).map(|(_, history)| history)
+        });
+        let Some(history) = history else { return Some(json!({ "marks": [], "lines": [] })) };
+
+        let shown = self.focus.last().map_or(&self.own, |&(_, tree)| &self.guests[tree]);
+        let (items, is_open) = (&shown.outline.items, |call| shown.is_open(call));
+        let explainer = Explainer::new(&shown.tree, &self.guest_trees, history, &is_open);
+        let by_node = explainer.marks();
+        let marks = items.iter().enumerate().filter_map(|(index, item)| {
+            let mut mark = by_node.get(&item.node)?.clone();
+            // The `else` of an `if` has the node of what it holds.
+            mark.badge.take_if(|_| item.sort == Sort::Else);
+            Some((index, mark))
+        });
+        let node = item.and_then(|item| items.get(item)).map_or(shown.tree.root, |item| item.node);
+        Some(json!({ "marks": Vec::from_iter(marks), "lines": explainer.node(node) }))
     }
 }

@@ -23,11 +23,11 @@ impl Explainer<'_> {
     ) {
         let call = library::shown(self.module, node);
         let Some(reason) = self.reason(call, node, state) else { return };
-        match lines.iter_mut().rfind(|line| line.node == call.0) {
+        match lines.iter_mut().rfind(|line| line.node == call.0 && line.state != State::Earlier) {
             Some(line) => line.text += &format!(": {reason}"),
             None => {
                 let text = format!("{}: {reason}", self.name(call));
-                lines.push(Line { depth, node: call.0, state, text });
+                lines.push(Line { depth, node: call.0, guest: None, state, text });
             }
         }
     }
@@ -40,7 +40,7 @@ impl Explainer<'_> {
                 "the draw went against it"
             }
             ("every", NodeOp::Wait, State::Running) => {
-                return Some(format!("its next round is in {}", self.history.time_left(node)?));
+                return Some(format!("its next round is in {}", self.past.time_left(node)?));
             }
             ("while_true", NodeOp::WaitUntil, State::Succeeded) => "its condition was false",
             ("claim", NodeOp::When(_), State::Failed) if self.is_shut(node) => {
@@ -62,16 +62,16 @@ impl Explainer<'_> {
     /// Whether a `when` or an `if` has not entered its body since it was last entered, or was closed
     /// when a selector looked at it after that.
     fn is_shut(&self, node: NodeId) -> bool {
-        let (entry, memory) = (self.floor_below(node, 0), self.history.of(node));
+        let (entry, memory) = (self.past.entered_at(node), self.past.of(node));
         let last_end = memory.end.as_ref().map_or(0, |end| end.order);
         match memory.test.as_ref().filter(|test| test.order > last_end) {
             Some(test) => test.event.change == Change::Closed,
-            None => self.floor_below(node.body(), 0) < entry,
+            None => self.past.entered_at(node.body()) < entry,
         }
     }
 
     fn has_failed(&self, node: NodeId) -> bool {
-        let end = self.history.of(node).end.as_ref();
-        !self.history.is_running(node) && end.is_some_and(|end| end.event.change == Change::Failed)
+        let end = self.past.of(node).end.as_ref();
+        !self.past.is_running(node) && end.is_some_and(|end| end.event.change == Change::Failed)
     }
 }

@@ -1,40 +1,54 @@
 //! Says why each node ran or did not, from what happened in the ticks so far.
 //!
-//! What a node did counts only if it did so since every node above it was last entered. That
-//! moment is its `floor`.
+//! What a node did counts only if it did so since every node above it was last entered, or else in
+//! an earlier round of this very tick. The sentences and the marks on the graph come from the same
+//! verdicts, so they cannot disagree.
 
+mod guests;
 mod history;
 mod library;
+mod marks;
 pub mod phrases;
+mod reach;
+mod rounds;
 mod verdicts;
 
-use bt_compiler::internal::library::shown;
-use bt_debug::internal::Fate;
+use bt_compiler::internal::library::{is_call, shown};
+use bt_debug::internal::{Fate, Frame, Tree};
 use bt_vm::internal::{Module, NodeId, NodeOp};
 pub use history::History;
+use history::Past;
 pub use phrases::halt_reason;
+use reach::Reach;
 use serde::Serialize;
 
 use crate::source_map::{head, label};
 
+#[derive(Clone, Copy)]
 pub struct Explainer<'a> {
     pub module: &'a Module,
     pub root: NodeId,
-    pub history: &'a History,
+    /// The trees of the agents in slots, by their numbers.
+    pub guests: &'a [Tree],
+    past: Past<'a>,
     /// Whether the nodes inside a call of the standard library get lines of their own.
-    pub is_open: &'a dyn Fn(NodeId) -> bool,
+    is_open: &'a dyn Fn(NodeId) -> bool,
+    /// The same, for all calls of the agents in slots.
+    opens_guests: bool,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, PartialEq, Serialize)]
 pub struct Line {
     pub depth: usize,
     pub node: u32,
+    /// The number of the tree that the node is in, if that is the tree of an agent in a slot.
+    pub guest: Option<usize>,
     pub state: State,
     /// A sentence about the node, with source text in backticks.
     pub text: String,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum State {
     Running,
@@ -45,135 +59,185 @@ pub enum State {
     Halted,
     Cooling,
     Idle,
+    /// It may have run before the first tick that was seen.
+    Unknown,
+    /// The line is no node's own, but heads the lines of an earlier round.
+    Earlier,
 }
 
-impl Explainer<'_> {
+impl<'a> Explainer<'a> {
+    pub fn new(
+        tree: &'a Tree,
+        guests: &'a [Tree],
+        history: &'a History,
+        is_open: &'a dyn Fn(NodeId) -> bool,
+    ) -> Self {
+        let (module, root, past) = (tree.module(), tree.root, Past::of_tick(history));
+        Self { module, root, guests, past, is_open, opens_guests: false }
+    }
+
+    /// Also explains the nodes inside the library's calls in the trees of the agents in slots.
+    pub fn opening_guests(self, opens_guests: bool) -> Self {
+        Self { opens_guests, ..self }
+    }
+
+    /// The tick that is explained.
+    pub fn frame(&self) -> &'a Frame {
+        self.past.frame()
+    }
+
     /// What a node did, or else what kept it from being reached. For the root, that is the running
-    /// branch and all that was tried before it. Then come the raises that went untaken below it.
+    /// branch, all that was tried before it, and all that ended in this tick. Then come the raises
+    /// that went untaken below it.
     pub fn node(&self, node: NodeId) -> Vec<Line> {
+        let mut lines = self.in_rounds_above(node);
+        lines.extend(self.course(node, !lines.is_empty()));
         let below = node.0..self.module[node].end.0;
-        let untaken = self.history.frame.deliveries.iter();
+        let untaken = self.frame().deliveries.iter();
         let untaken = untaken.filter(|it| it.fate != Fate::Taken && below.contains(&it.node));
-        let mut lines = self.course(node);
-        lines.extend(untaken.map(|it| self.idle(NodeId(it.node), &phrases::delivered(it))));
+        lines.extend(
+            untaken.map(|it| self.line(NodeId(it.node), State::Idle, &phrases::delivered(it))),
+        );
+        self.add_guests(&mut lines);
         lines
     }
 
-    fn course(&self, node: NodeId) -> Vec<Line> {
-        let (mut at, mut floor) = (self.root, 0);
-        if !self.has_news(at, floor) {
-            return vec![self.idle(node, "has not run yet")];
+    /// What the node has done since the nodes above it were last entered.
+    fn course(&self, node: NodeId, had_round: bool) -> Vec<Line> {
+        if !self.past.has_news(self.module, self.root) {
+            return vec![match self.past.history.is_from_start {
+                true => self.line(node, State::Idle, "has not run yet"),
+                false => self.unknown(node),
+            }];
         }
-        // The same, but never inside a call that is shown as one node.
-        let mut visible = (at, floor);
-        while let Some(next) =
-            self.module.children(at).find(|&child| (child..self.module[child].end).contains(&node))
-        {
-            let floor_below = self.floor_below(at, floor);
-            let current = self.current_children(at, floor_below);
-            if !current.contains(&next) {
-                let running = current.iter().find(|&&sibling| self.history.is_running(sibling));
-                let op = self.module[at].op;
-                let causes = match running.or(current.last()) {
-                    _ if self.is_hidden(next) => self.below(visible.0, visible.1),
-                    _ if phrases::has_cursor(op) || op == NodeOp::Match => self.below(at, floor),
-                    Some(&sibling) if op != NodeOp::If => self.below(sibling, floor_below),
-                    _ => self.below(at, floor).into_iter().take(1).collect(),
-                };
-                let causes =
-                    causes.into_iter().map(|cause| Line { depth: cause.depth + 1, ..cause });
-                return [self.idle(node, "was not reached, because:")]
-                    .into_iter()
-                    .chain(causes)
-                    .collect();
+        // The last node on the way that is not inside a call that is shown as one node.
+        let (mut visible, mut is_blind) = (self.root, true);
+        for (at, next) in self.way_to(node) {
+            is_blind &= self.past.entered_at(at) == 0;
+            let children = self.reach_of_children(at, is_blind);
+            match children.iter().find(|(child, _)| *child == next).map(|(_, reach)| reach) {
+                Some(Reach::Reached) => {}
+                Some(Reach::Unknown) => return vec![self.unknown(node)],
+                None => {
+                    let predicate =
+                        if had_round { "has not been reached again" } else { "was not reached" };
+                    let mut lines =
+                        vec![self.line(node, State::Idle, &format!("{predicate}, because:"))];
+                    lines.extend(indented(self.obstacles(at, next, visible, &children), 1));
+                    lines.extend(self.afterglow(node).filter(|_| !had_round));
+                    return lines;
+                }
             }
-            (at, floor) = (next, floor_below);
-            if !self.is_hidden(at) {
-                visible = (at, floor);
+            if !self.is_hidden(next) {
+                visible = next;
             }
         }
-        self.below(node, floor)
+        self.below(node, node)
     }
 
-    fn idle(&self, node: NodeId, predicate: &str) -> Line {
-        Line {
-            depth: 0,
-            node: node.0,
-            state: State::Idle,
-            text: format!("{} {predicate}", self.name(node)),
+    /// The lines that say why `at` has not gone on to its child `next`.
+    fn obstacles(
+        &self,
+        at: NodeId,
+        next: NodeId,
+        visible: NodeId,
+        children: &[(NodeId, Reach)],
+    ) -> Vec<Line> {
+        let op = self.module[at].op;
+        let mut reached =
+            children.iter().filter(|(_, it)| *it == Reach::Reached).map(|(it, _)| *it);
+        let running = reached.clone().find(|&sibling| self.past.is_running(sibling));
+        match running.or(reached.next_back()) {
+            _ if self.is_hidden(next) => self.below(visible, visible),
+            _ if phrases::has_cursor(op) || op == NodeOp::Match => self.below(at, at),
+            Some(sibling) if op != NodeOp::If => self.below(sibling, sibling),
+            _ => {
+                let is_own = |line: &Line| line.depth == 0 && line.state != State::Earlier;
+                self.below(at, at).into_iter().filter(is_own).take(1).collect()
+            }
         }
     }
 
-    fn below(&self, top: NodeId, floor: u64) -> Vec<Line> {
-        let (mut lines, mut waiting) = (Vec::new(), vec![(top, floor, 0)]);
-        while let Some((node, floor, mut depth)) = waiting.pop() {
-            let verdict = self.verdict(node, floor);
+    /// Each node from the root, or from the top of the round, down to the parent of `node`, with its child that leads on.
+    fn way_to(&self, node: NodeId) -> impl Iterator<Item = (NodeId, NodeId)> + use<'a> {
+        let module = self.module;
+        let step = move |at: NodeId| {
+            let next =
+                module.children(at).find(|&child| (child..module[child].end).contains(&node));
+            Some((at, next?))
+        };
+        std::iter::successors(step(self.past.round.unwrap_or(self.root)), move |&(_, next)| {
+            step(next)
+        })
+    }
+
+    /// Lines for `top`, and for each node below it that has a part in how that stands. Blocks and
+    /// locals get no line unless they are the node that was `asked` about.
+    fn below(&self, top: NodeId, asked: NodeId) -> Vec<Line> {
+        struct Visit {
+            node: NodeId,
+            reach: Reach,
+            depth: usize,
+            /// No entry of a node above it has been seen.
+            is_blind: bool,
+            /// A line above has said why this was halted.
+            is_in_halt: bool,
+        }
+
+        let is_blind = self.way_to(top).all(|(above, _)| self.past.entered_at(above) == 0);
+        let mut lines = Vec::new();
+        let mut waiting =
+            vec![Visit { node: top, reach: Reach::Reached, depth: 0, is_blind, is_in_halt: false }];
+        while let Some(Visit { node, reach, mut depth, is_blind, mut is_in_halt }) = waiting.pop() {
+            let is_hidden = self.is_hidden(node);
+            if reach == Reach::Unknown {
+                lines.extend((!is_hidden).then(|| Line { depth, ..self.unknown(node) }));
+                continue;
+            }
+            lines.extend(indented(self.own_rounds(node, asked), depth));
+
+            let mut verdict = self.verdict(node, is_blind);
             let is_scope = self.module[node].op.declares_locals()
                 && (verdict.goes_deeper || verdict.state != State::Failed);
-            let is_implied = is_scope || head(self.module, node) == Some("{");
-            let is_hidden = self.is_hidden(node);
+            let mut is_implied = is_scope || head(self.module, node) == Some("{");
+            if is_in_halt && verdict.state == State::Halted && self.past.fresh_end(node).is_some() {
+                is_implied |= self.module[node].end != node.body() && !is_call(self.module, node);
+                verdict.predicate = Some("was halted".into());
+            }
             if is_hidden {
                 self.add_to_call(node, verdict.state, depth, &mut lines);
-            } else if let Some(predicate) = verdict.predicate.filter(|_| !is_implied || node == top)
+            } else if let Some(predicate) =
+                verdict.predicate.filter(|_| !is_implied || node == asked)
             {
-                lines.push(Line {
-                    depth,
-                    node: node.0,
-                    state: verdict.state,
-                    text: format!("{} {predicate}", self.name(node)),
-                });
+                lines.push(Line { depth, ..self.line(node, verdict.state, &predicate) });
+                is_in_halt = verdict.state == State::Halted;
                 depth += 1;
             }
-            if verdict.goes_deeper || is_implied || is_hidden {
-                let floor = self.floor_below(node, floor);
-                let children = self.current_children(node, floor);
-                waiting.extend(children.into_iter().rev().map(|child| (child, floor, depth)));
-            }
+
+            let is_blind = is_blind && self.past.entered_at(node) == 0;
+            let goes_deeper = verdict.goes_deeper || is_implied || is_hidden;
+            let children = self.reach_of_children(node, is_blind).into_iter().rev();
+            let shown = children.filter(|&(child, _)| {
+                goes_deeper && !is_in_halt || self.past.fresh_end(child).is_some()
+            });
+            waiting.extend(shown.map(|(node, reach)| Visit {
+                node,
+                reach,
+                depth,
+                is_blind,
+                is_in_halt,
+            }));
         }
         lines
     }
 
-    /// Those that something has happened to. A node that tries its children in order no longer
-    /// looks at those after the running one, so what they did before this tick is beside the point.
-    /// So are the cases that a `match` has left.
-    fn current_children(&self, node: NodeId, floor: u64) -> Vec<NodeId> {
-        let children = self.module.children(node);
-        let is_in_order = matches!(
-            self.module[node].op,
-            NodeOp::Selector | NodeOp::ReactiveSelector | NodeOp::ReactiveSequence
-        );
-        let running = children.clone().find(|&child| is_in_order && self.history.is_running(child));
-        let has_just_ended = |child: NodeId| {
-            self.history
-                .of(child)
-                .end
-                .as_ref()
-                .is_some_and(|end| end.tick == self.history.frame.tick)
-        };
-        let cases = children.clone().filter(|_| self.module[node].op == NodeOp::Match);
-        let chosen =
-            cases.max_by_key(|&case| (self.history.is_running(case), self.floor_below(case, 0)));
-        let is_current = |&child: &NodeId| {
-            running.is_none_or(|running| child <= running)
-                && chosen.is_none_or(|case| child == case)
-                || has_just_ended(child)
-        };
-        children.filter(is_current).filter(|&child| self.has_news(child, floor)).collect()
+    fn line(&self, node: NodeId, state: State, predicate: &str) -> Line {
+        let text = format!("{} {predicate}", self.name(node));
+        Line { depth: 0, node: node.0, guest: None, state, text }
     }
 
-    fn floor_below(&self, node: NodeId, floor: u64) -> u64 {
-        floor.max(self.history.of(node).entry.as_ref().map_or(0, |entry| entry.order))
-    }
-
-    fn has_news(&self, top: NodeId, floor: u64) -> bool {
-        self.module.subtree(top).any(|node| {
-            let memory = self.history.of(node);
-            self.history.is_running(node)
-                || [&memory.end, &memory.test, &memory.score]
-                    .into_iter()
-                    .flatten()
-                    .any(|moment| moment.order > floor)
-        })
+    fn unknown(&self, node: NodeId) -> Line {
+        self.line(node, State::Unknown, &self.ignorance())
     }
 
     fn name(&self, node: NodeId) -> String {
@@ -183,4 +247,8 @@ impl Explainer<'_> {
             _ => format!("`{}`", label(self.module, node)),
         }
     }
+}
+
+fn indented(lines: Vec<Line>, by: usize) -> impl Iterator<Item = Line> {
+    lines.into_iter().map(move |line| Line { depth: line.depth + by, ..line })
 }

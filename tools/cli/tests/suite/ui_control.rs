@@ -92,10 +92,8 @@ fn a_raise_with_data_is_played_and_saved() {
     assert_eq!(raise(json!(["1 2", "true"])), "`1 2` is not a value of type `vec3`");
     assert_eq!(raise(json!(["1 2 3", "true", ""])), Value::Null);
     ui.ask(json!({ "verb": "tick" }));
-    assert_eq!(
-        ui.news()["frames"][1]["data"],
-        json!([[1, "at = vec3(1, 2, 3), near = true, loud = 1"]])
-    );
+    let why = ui.ask(json!({ "verb": "why", "revision": ui.news()["revision"], "tick": 1 }));
+    assert!(why.to_string().contains("at = vec3(1, 2, 3), near = true, loud = 1"), "{why}");
 
     ui.ask(json!({ "verb": "save_scenario", "name": "heard" }));
     let saved = ui.read("heard.toml");

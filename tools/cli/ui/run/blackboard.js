@@ -1,9 +1,10 @@
 // The blackboard and the shared variables, with their changes marked; the events; and the running-node stack.
 
-/** @import { Signal } from "../types.js" */
-import { command } from "../api.js";
-import { field, make, part, show } from "../dom.js";
-import { HOMES, frame, on, select, store, toggleBreakpoint } from "../store.js";
+/** @import { Frame, Signal } from "../types.js" */
+import { attempt, toggleBreakpoint } from "../api.js";
+import { make, part, toast } from "../dom.js";
+import { field, show } from "../field.js";
+import { HOMES, frame, on, select, store } from "../store.js";
 import { go } from "./timeline.js";
 
 /** What the user has set or raised for the next tick. @type {Map<string, string>} */
@@ -11,9 +12,11 @@ const pending = new Map();
 /** @type {(() => void)[]} */
 let updates = [];
 
-/** @param {string} name @param {string} text @param {object} deed */
+/** Gives the reason, if that is refused. @param {string} name @param {string} text @param {object} deed */
 async function act(name, text, deed) {
-  if ((await command("act", { deed })) !== undefined) pending.set(name, text);
+  const { refusal } = await attempt("act", { deed });
+  if (refusal) return refusal;
+  pending.set(name, text);
   if (store.sandbox) go(Infinity);
   update();
 }
@@ -22,10 +25,14 @@ async function act(name, text, deed) {
 function raiser({ name, fields }, disabled) {
   const inputs = fields.map((each) => {
     const input = field(`${name}.${each.name}`, each.options, () => {});
-    if (each.initial !== null) input.value = each.initial;
+    if (each.initial !== null) show(input, each.initial);
     return Object.assign(input, { disabled, title: each.type });
   });
-  const raise = () => act(name, "", { what: "raise", name, data: inputs.map((it) => it.value) });
+  const raise = async () => {
+    const data = inputs.map((input) => input.value);
+    const refusal = await act(name, "", { what: "raise", name, data });
+    if (refusal) toast(refusal);
+  };
   const button = make("button", { disabled, title: "Raise it for the next tick" }, name);
   updates.push(() => (button.ariaPressed = String(pending.has(name))));
   if (fields.length === 0) return Object.assign(button, { onclick: raise });
@@ -46,14 +53,25 @@ function raiser({ name, fields }, disabled) {
   );
 }
 
+/**
+ * How a variable has changed in the tick that is shown, if it has.
+ * @param {string} name
+ * @param {(frame: Frame) => string | undefined} valueIn
+ */
+function changeOf(name, valueIn) {
+  const [previous, now] = [store.frames[store.cursor - 1], frame()];
+  if (!now) return "";
+  const before = previous?.tick === now.tick - 1 ? valueIn(previous) : undefined;
+  const value = valueIn(now);
+  if (before !== undefined && value !== undefined && before !== value) return `was ${before}`;
+  const passing = now.writes.find((write) => write.variable === name && write.value !== value);
+  return passing ? `was ${passing.value} within the tick` : "";
+}
+
 /** A line for each variable of the agent, or of its group. @param {"variables" | "shared"} home @param {boolean} disabled */
 function variableRows(home, disabled) {
   return store.program[home].map(({ name, type, options }, index) => {
-    const input = field(
-      name,
-      options,
-      (text) => (input.blur(), act(name, text, { what: "set", name, text })),
-    );
+    const input = field(name, options, (text) => act(name, text, { what: "set", name, text }));
     const mark = make("button", {
       className: "mark",
       ariaLabel: `Break when ${name} changes`,
@@ -71,15 +89,11 @@ function variableRows(home, disabled) {
     );
     input.disabled = disabled;
     updates.push(() => {
-      const [before, now] = [store.frames[store.cursor - 1], frame()].map(
-        (frame) => frame?.[home]?.[index],
-      );
       const next = store.cursor === store.frames.length - 1 ? pending.get(name) : undefined;
-      const hasChanged = before !== undefined && before !== now;
-      show(input, next ?? now ?? "");
-      was.textContent =
-        next !== undefined ? "from the next tick" : hasChanged ? `was ${before}` : "";
-      row.classList.toggle("changed", hasChanged && next === undefined);
+      const change = changeOf(name, (frame) => frame[home][index]);
+      show(input, next ?? frame()?.[home][index] ?? "");
+      was.textContent = next !== undefined ? "from the next tick" : change;
+      row.classList.toggle("changed", change !== "" && next === undefined);
       row.classList.toggle("breaks", store.breakpoints.has(name));
     });
     return row;
@@ -88,7 +102,8 @@ function variableRows(home, disabled) {
 
 function build() {
   const { events } = store.program;
-  const disabled = !store.sandbox && !store.game;
+  // A game takes orders only for the agent that it ticks.
+  const disabled = !store.sandbox && (!store.game || store.version.slots.length > 0);
   updates = [];
   pending.clear();
 

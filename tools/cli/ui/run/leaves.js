@@ -1,7 +1,8 @@
 // What the leaves answer, when there is no game to ask.
 
-import { command } from "../api.js";
-import { field, make, part, show } from "../dom.js";
+import { attempt } from "../api.js";
+import { make, part } from "../dom.js";
+import { field, show } from "../field.js";
 import { on, store } from "../store.js";
 
 /** A list is by the ticks since the action started. @type {Record<string, string[]>} */
@@ -22,11 +23,11 @@ const update = () => updates.forEach((each) => each());
  * @param {() => string | undefined} read
  */
 function row(label, options, deed, read) {
-  const input = field(
-    label,
-    options,
-    (text) => (input.blur(), command("act", { deed: { ...deed, text } }).then(update)),
-  );
+  const input = field(label, options, async (text) => {
+    const { refusal } = await attempt("act", { deed: { ...deed, text } });
+    update();
+    return refusal;
+  });
   if (input instanceof HTMLInputElement) input.placeholder = "unchanged";
   updates.push(() => show(input, read() ?? ""));
   return make("div", { className: "row" }, make("span", { title: label }, label), input);

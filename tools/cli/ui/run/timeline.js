@@ -1,9 +1,8 @@
 // Playing, stepping and scrubbing.
 
-import { command } from "../api.js";
+import { ask, command, settled } from "../api.js";
 import { control, part, toast } from "../dom.js";
-import { breakAt } from "./states.js";
-import { emit, frame, on, store } from "../store.js";
+import { emit, frame, indexOfTick, on, store } from "../store.js";
 
 const [scrub, marks] = [control("scrub"), /** @type {HTMLCanvasElement} */ (part("marks"))];
 /** Counts the times that playing has begun, so that an earlier loop knows to stop. */
@@ -22,31 +21,62 @@ export function pause() {
   describe();
 }
 
-/** Moves on by up to so many frames that there are, but not past a breakpoint. @param {number} count */
-function advance(count) {
-  let { cursor } = store;
-  for (; count > 0 && cursor < store.frames.length - 1; count--) {
-    const reason = breakAt(++cursor);
-    if (reason && store.isPlaying) {
-      toast(`paused: ${reason}`, "note");
-      pause();
-      break;
-    }
+/**
+ * Goes on to a later tick. While playing it stops short at a breakpoint.
+ * @param {number | undefined} after The last tick that is not to be checked.
+ * @param {number} until
+ */
+async function advance(after, until) {
+  const { timeline } = store.version;
+  const wasPlaying = store.isPlaying;
+  const stop = /** @type {{ tick: number, reason: string } | null} */ (
+    wasPlaying && store.hasBreakpoints ? await ask("stop", { after, until }) : null
+  );
+  // The user may have paused or scrubbed meanwhile.
+  if (timeline !== store.version.timeline || wasPlaying !== store.isPlaying) return;
+  if (stop) {
+    toast(`paused: ${stop.reason}`, "note");
+    pause();
   }
-  go(cursor);
+  go(indexOfTick(stop?.tick ?? until));
 }
 
 export async function step() {
   if (isAtEnd() && store.sandbox && (await command("tick")) === undefined) pause();
-  advance(1);
+  const next = store.frames[store.cursor + 1];
+  if (next) await advance(frame()?.tick, next.tick);
+}
+
+/** The last tick of a game that has been checked for breakpoints. @type {number | undefined} */
+let checked;
+let isFollowing = false;
+
+/** Keeps up with the ticks of a game, for as long as the page is playing. */
+async function follow() {
+  if (isFollowing) return;
+  for (isFollowing = true; store.game && store.isPlaying;) {
+    const [after, until] = [checked, store.frames.at(-1)?.tick];
+    if (until === undefined || until === after) break;
+    checked = until;
+    await advance(after, until);
+  }
+  isFollowing = false;
+}
+
+/** Goes to the game's latest tick, without stopping on the way. */
+function catchUp() {
+  checked = store.frames.at(-1)?.tick;
+  go(Infinity);
 }
 
 export async function togglePlay() {
   if (store.isPlaying) return pause();
   store.isPlaying = true;
   describe();
+  // A breakpoint that has just been set must be known first.
+  await settled();
   // A game is followed as its frames come.
-  if (store.game?.isConnected) return go(Infinity);
+  if (store.game?.isConnected) return catchUp();
   if (isAtEnd() && !store.sandbox) go(0);
   for (const own = ++run; store.isPlaying && own === run;) {
     const [start, before] = [performance.now(), frame()?.clock ?? 0];
@@ -77,9 +107,8 @@ function drawMarks() {
   [marks.width, marks.height] = [marks.clientWidth, marks.clientHeight];
   const style = getComputedStyle(marks);
   const [halted, entered] = ["--halted", "--faint"].map((name) => style.getPropertyValue(name));
-  store.frames.forEach(({ events }, index) => {
-    const hasHalt = events.some(({ change }) => typeof change === "object" && change.halted);
-    if (!hasHalt && !events.some(({ change }) => change === "entered")) return;
+  store.frames.forEach(({ hasHalt, hasEntry }, index) => {
+    if (!hasHalt && !hasEntry) return;
     const x = Math.round((index / Math.max(1, store.frames.length - 1)) * (marks.width - 2));
     pen.fillStyle = hasHalt ? halted : entered;
     pen.fillRect(x, hasHalt ? 0 : 5, 2, marks.height);
@@ -106,10 +135,14 @@ part("save").onsubmit = async (event) => {
   if (path) toast(`saved \`${path}\``, "note");
 };
 
-on(["version"], () => {
+on(["opened", "timeline"], () => {
   if (store.game) store.isPlaying = true;
+  describe();
 });
-on(["frames"], () => store.game && store.isPlaying && advance(Infinity));
+// A page that is opened again does not stop at what happened before.
+on(["opened"], catchUp);
+on(["timeline"], () => ((checked = undefined), follow()));
+on(["frames"], follow);
 on(["version", "frames"], drawMarks);
 on(["version", "frames", "cursor"], describe);
 on(["version", "host"], () => {

@@ -3,21 +3,21 @@
 /** @import { Box } from "./layout.js" */
 /** @import { Target } from "../editor/types.js" */
 /** @import { Item } from "../types.js" */
-import { toggleOpen } from "../api.js";
+import { toggleBreakpoint, toggleOpen } from "../api.js";
 import { edit } from "../editor/edit.js";
 import { make, part } from "../dom.js";
 import { drag } from "../editor/drag.js";
 import { foldAll, followIntoFolds, isFolded, toggleFold, unfoldAll } from "./folds.js";
 import { HEIGHT, edge, layOut } from "./layout.js";
 import { states } from "../run/states.js";
-import { isEditable, on, runningLeaf, select, store, toggleBreakpoint } from "../store.js";
+import { isEditable, on, runningLeaf, select, store } from "../store.js";
 import { fit, panTo, reveal, toGraph, view, visible, watchViewport } from "./viewport.js";
 
 /** @type {Map<number, Box>} */
 let boxes = new Map();
 /** @type {Map<number, HTMLElement>} */
 const elements = new Map();
-/** @type {(ReturnType<typeof states>[number] & { heat?: number, note?: string })[]} */
+/** @type {ReturnType<typeof states>} */
 let current = states();
 /** The elements show an earlier state than the store has. */
 let isStale = true;

@@ -19,6 +19,7 @@ mod events;
 mod forks;
 mod leaves;
 mod linear;
+mod probing;
 mod protection;
 mod ranked;
 mod shared;
@@ -39,8 +40,8 @@ use crate::block::{Offset, Place};
 use crate::bytecode::{Bytecode, ExprId, Module, NodeId, NodeOp, Operator, Purpose};
 use crate::cause::Cause;
 use crate::code::{
-    Below, Calls, Case, Cleanup, Content, Facts, Finding, Gate, GateId, Layout, Op, Passage, Pc,
-    PerNode, Point, Route, Slice, Target, Word,
+    Below, Calls, Case, Cleanup, Content, Facts, Gate, GateId, Layout, Op, Passage, Pc, PerNode,
+    Point, Route, Slice, Target, Word,
 };
 use crate::memory::{Address, TEMPORARIES, ZERO};
 
@@ -131,6 +132,8 @@ struct Emitter<'a> {
     prefilter_budget: u32,
     /// The node being emitted.
     node: NodeId,
+    /// See [`on_behalf_of`](Self::on_behalf_of).
+    principal: Option<NodeId>,
     /// The first temporary that holds no value which is still needed.
     free_temporary: Address,
     /// See [`restartable`](Self::restartable).
@@ -170,6 +173,7 @@ pub(super) fn emit(input: Input<'_>) -> Output {
         scanned: vec![triggers::Scanned::default(); gates.len()],
         prefilter_budget: triggers::prefilter_budget(module.subtree(root).count()),
         node: root,
+        principal: None,
         free_temporary: TEMPORARIES,
         restart: None,
         expected: None,
@@ -272,12 +276,16 @@ impl Emitter<'_> {
     fn op(&mut self, mut op: Op, next: Pc) -> Pc {
         let usually_jumps = op.targets().any(|target| Some(*target) == self.expected);
         let (origin, restart) = (self.node, self.restart);
-        self.output.graph.add(Draft { op, next: Some(next), origin, restart, usually_jumps })
+        self.add(Draft { op, next: Some(next), origin, restart, usually_jumps })
     }
 
     /// An instruction that never falls through.
     fn last_op(&mut self, op: Op) -> Pc {
-        self.output.graph.add(Draft { restart: self.restart, ..Draft::last(op, self.node) })
+        self.add(Draft { restart: self.restart, ..Draft::last(op, self.node) })
+    }
+
+    fn add(&mut self, draft: Draft) -> Pc {
+        if self.options.probe { self.add_announced(draft) } else { self.output.graph.add(draft) }
     }
 
     /// Emits tests that usually lead to `target`, so that this becomes the way without jumps.
@@ -371,21 +379,14 @@ impl Emitter<'_> {
         }
     }
 
-    fn tell(&mut self, finding: Finding, next: Pc) -> Pc {
-        if self.options.probe { self.op(Op::Tell(finding), next) } else { next }
-    }
-
-    /// Where the node's test on a later tick goes, by way of telling a probe.
-    fn tested(&mut self, passes: bool, next: Pc) -> Pc {
-        self.tell(Finding::Tested { node: self.node, passes }, next)
-    }
-
     fn on_halt(&mut self, cleanup: Cleanup) {
         self.output.routes[self.node].cleanup = cleanup;
     }
 
     fn wake(&mut self, next: Pc) -> Pc {
-        if self.layout.has_wake_time { self.op(Op::Wake, next) } else { next }
+        // A probe is told what keeps an agent awake even if the agent could never sleep.
+        let is_heeded = self.layout.has_wake_time || self.options.probe;
+        if is_heeded { self.op(Op::Wake, next) } else { next }
     }
 
     fn clear(&mut self, bytes: core::ops::Range<Offset>, next: Pc) -> Pc {

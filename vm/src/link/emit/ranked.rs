@@ -176,7 +176,8 @@ impl Emitter<'_> {
         let none = self.leave_out(child, content, missing);
         let none = self.tell(Finding::Scored { node: child, value: None }, none);
         let key = Place::new(at, Kind::Float.plain());
-        self.compute(self.module.operands_of(child)[0], key, content, next, none)
+        let operand = self.module.operands_of(child)[0];
+        self.on_behalf_of(child, |emitter| emitter.compute(operand, key, content, next, none))
     }
 
     /// Code that gives a child of a random composite a key that is finite and above zero, or NaN.

@@ -104,6 +104,10 @@ impl Emitter<'_> {
 
     /// Code that goes to `yes` if the gate would let its body be entered.
     pub(super) fn test_gate(&mut self, gate: NodeId, yes: Pc, no: Pc) -> Pc {
+        self.on_behalf_of(gate, |emitter| emitter.gate_condition(gate, yes, no))
+    }
+
+    fn gate_condition(&mut self, gate: NodeId, yes: Pc, no: Pc) -> Pc {
         let (layout, operands) = (self.layout, self.module.operands_of(gate));
         match self.module[gate].op {
             NodeOp::On(event) => self.test_raise(gate, event, yes, no),

@@ -6,14 +6,16 @@ mod directory;
 use std::net::SocketAddr;
 use std::time::{Duration, Instant};
 
-use bt_debug::internal::{AgentName, Ending, Frame, LONGEST_ORDER, Order, Subject, Tidings};
+use bt_debug::internal::{AgentName, Ending, Frame, LONGEST_ORDER, Order, ProfileOrder, Subject, Tidings};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
 use self::dial::{Dial, Event, Line, Obstacle};
 use self::directory::Directory;
+use super::profiling::Profiling;
+use super::reel::MOST_FRAMES;
 use super::sandbox::Deed;
-use super::timeline::{MOST_FRAMES, Timeline};
+use super::timeline::Timeline;
 use super::view::Diagnostic;
 use super::{Answer, values};
 use crate::failure::Outcome;
@@ -28,6 +30,9 @@ pub struct Remote {
     pub timeline: Option<Timeline>,
     /// Counts the times that the timeline has begun anew.
     pub revision: u64,
+    pub profiling: Profiling,
+    /// How many of the orders to the game's profiler are yet to be answered.
+    unanswered: usize,
     address: SocketAddr,
     dial: Dial,
     line: Result<Line, Obstacle>,
@@ -95,6 +100,8 @@ impl Remote {
         Ok(Self {
             timeline: None,
             revision: 0,
+            profiling: Profiling::default(),
+            unanswered: 0,
             address,
             dial: Dial::start(address)?,
             line: Err(Obstacle::Absent),
@@ -157,7 +164,11 @@ impl Remote {
             }
             _ => {}
         }
-        let module = self.timeline.as_ref().ok_or("no agent is being followed")?.module();
+        let timeline = self.timeline.as_ref().ok_or("no agent is being followed")?;
+        if timeline.is_in_slot() {
+            return Err("a game takes orders only for the agent that it ticks".into());
+        }
+        let module = timeline.own.module();
         let order = match deed {
             Deed::Set { name, text } => {
                 Order::Set(name.clone(), values::of_variable(module, &name, &text)?.into())
@@ -172,6 +183,24 @@ impl Remote {
         self.order(&order)
     }
 
+    /// Starts a new profile, or stops this one, or with neither only asks for the latest counts.
+    pub fn profile(&mut self, switch: Option<bool>) -> Answer {
+        let order = match (switch, self.profiling.is_on) {
+            (Some(true), _) if self.is_old() => {
+                return Err("the game's `bt-debug` is too old to have a profiler".into());
+            }
+            (Some(true), _) => ProfileOrder::Start,
+            (Some(false), true) => ProfileOrder::Stop,
+            // A game that is paused must not come back to a heap of requests.
+            (None, true) if self.unanswered == 0 => ProfileOrder::Report,
+            _ => return Ok(()),
+        };
+        self.order(&Order::Profile(order))?;
+        self.unanswered += 1;
+        switch.into_iter().for_each(|is_on| self.profiling.switch(is_on));
+        Ok(())
+    }
+
     /// Takes in what the game has sent.
     pub fn hear(&mut self) {
         // A game can tick faster than this can take it in.
@@ -181,6 +210,7 @@ impl Remote {
                 Ok(Event::Attached(line)) => self.begin(line),
                 Ok(Event::Unattached(obstacle)) => {
                     (self.line, self.agents) = (Err(obstacle), Directory::default());
+                    self.profiling.switch(false);
                 }
                 Err(_) => return,
             }
@@ -216,6 +246,8 @@ impl Remote {
     fn begin(&mut self, line: Line) {
         (self.line, self.has_been_attached) = (Ok(line), true);
         (self.agents, self.choices, self.choices_heard) = (Directory::default(), 0, 0);
+        self.profiling.switch(false);
+        self.unanswered = 0;
         if let Some(followed) = &self.followed {
             // If this fails, the connection has ended again.
             _ = self.follow(followed.agent.clone());
@@ -228,6 +260,17 @@ impl Remote {
             Tidings::Agents { name, added, removed } => self.list(name, &added, &removed),
             Tidings::Switched(choices) => self.choices_heard = choices,
             Tidings::Following(agent, subject) => self.introduce(&agent, &subject),
+            Tidings::Guest(subject) => match (subject.link(), &mut self.timeline) {
+                (Ok(program), Some(timeline)) => timeline.add_guest(program),
+                (Ok(_), None) => {}
+                (Err(error), _) => self.refusal = Some(error),
+            },
+            Tidings::Profile { known, trees, profiles } => {
+                self.unanswered = self.unanswered.saturating_sub(1);
+                if let Err(error) = self.profiling.hear(known, &trees, profiles) {
+                    self.refusal = Some(error);
+                }
+            }
             Tidings::Frame(frame) => self.add_frame(frame),
             Tidings::Ended(choice, ending) => {
                 if let Some(followed) = self.followed.as_mut().filter(|_| choice == self.choices) {
