@@ -73,6 +73,16 @@ pub fn with_line_feeds(text: String) -> String {
     if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
 }
 
+/// What ends each line of a file that [`decode`] can read.
+pub fn line_ends(bytes: &[u8]) -> Vec<&'static str> {
+    let text = characters(bytes).unwrap_or_default();
+    let ends = text.match_indices(['\r', '\n']).filter_map(|(at, end)| match end {
+        "\n" => (!text[..at].ends_with('\r')).then_some("\n"),
+        _ => Some(if text[at..].starts_with("\r\n") { "\r\n" } else { "\r" }),
+    });
+    ends.collect()
+}
+
 /// How a file was saved, so that it can be written back the same way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Encoding {
@@ -107,7 +117,12 @@ impl Encoding {
 
     /// The bytes for text that has `\n` line ends.
     pub fn encode(self, text: &str) -> Vec<u8> {
-        let (mut bytes, text) = (self.mark.to_vec(), text.replace('\n', self.line_end));
+        self.encode_verbatim(&text.replace('\n', self.line_end))
+    }
+
+    /// The bytes for text whose line ends are to stay as they are.
+    pub fn encode_verbatim(self, text: &str) -> Vec<u8> {
+        let mut bytes = self.mark.to_vec();
         match self.mark {
             [0xff, 0xfe] => bytes.extend(text.encode_utf16().flat_map(u16::to_le_bytes)),
             [0xfe, 0xff] => bytes.extend(text.encode_utf16().flat_map(u16::to_be_bytes)),

@@ -27,7 +27,7 @@ lalrpop_util::lalrpop_mod!(
 );
 
 pub use bumpalo::Bump as Arena;
-pub use decode::{Encoding, EncodingError, decode, with_line_feeds};
+pub use decode::{Encoding, EncodingError, decode, line_ends, with_line_feeds};
 pub use error::SyntaxError;
 pub use explain::INSTEAD_OF_SWITCH;
 pub use format::format;

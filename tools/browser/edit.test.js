@@ -31,7 +31,7 @@ test("nodes are added, wrapped, changed and deleted, and variables added", async
   const { page, box, button, drag, enter, read, text } = await open(t, FILES, "guard.bt");
   const source = () => read("guard.bt");
   await page.getByRole("tab", { name: "Add" }).click();
-  await page.getByLabel("Type").selectOption("duration");
+  await page.getByLabel("Type", { exact: true }).selectOption("duration");
   await enter("New variable", "pause");
   await eventually(source, /var enemy: handle\?\nvar pause: duration\n/);
 
@@ -50,11 +50,14 @@ test("nodes are added, wrapped, changed and deleted, and variables added", async
     ["health", "range"],
   );
   await enter("spread", "nonsense");
-  await eventually(text("#toast"), /Unknown name nonsense/);
+  await eventually(text("#inspector .refusal"), /Unknown name nonsense/);
+  await page.keyboard.press("Backspace");
+  assert.equal(await page.getByLabel("spread", { exact: true }).inputValue(), "nonsens");
+  await page.keyboard.press("Escape");
   await box("on(hit)").click();
   await page.keyboard.press("Delete");
   await eventually(
-    () => [HIT, FLEE, "nonsense"].map((part) => source().includes(part)),
+    () => [HIT, FLEE, "nonsens"].map((part) => source().includes(part)),
     [false, true, false],
   );
 });
@@ -74,7 +77,7 @@ test("an edit elsewhere appears, and errors show over the last good graph", asyn
 test("a save never overwrites a change that the page has not seen", async (t) => {
   const { page, box, drag, read, text, write } = await open(t, FILES, "guard.bt");
   await box("patrol()").waitFor();
-  const theirs = `${GUARD}// theirs\n`;
+  const theirs = GUARD.replace("on(hit)", "on(hit, within: 1s)");
   // The other editor saves after the drop, just before the page's edit arrives.
   await page.route("**/api", (route) => {
     if (route.request().postDataJSON().verb === "edit") write("guard.bt", theirs);
@@ -82,6 +85,51 @@ test("a save never overwrites a change that the page has not seen", async (t) =>
   });
   await drag(box("patrol()"), box("on(hit)"), 0.1);
   await eventually(text("#toast"), /changed on disk/);
-  await eventually(text("#source"), /theirs/);
+  await eventually(text("#source"), /within/);
   assert.equal(read("guard.bt"), theirs);
 });
+
+test("a dropped node replaces a placeholder, and one that can never run gets a word", async (t) => {
+  const source = "action a()\r\n\ntree main {\r\n  selector { success() }\n}\r\n";
+  const { page, box, button, drag, read, text } = await open(t, { "p.bt": source }, "p.bt");
+  await page.getByRole("tab", { name: "Add" }).click();
+  await drag(button("running"), box("success()"), 0.9);
+  await box("running()").waitFor();
+  assert.equal(read("p.bt"), source.replace("success", "running"));
+  await drag(button("a"), box("running()"), 0.9);
+  await eventually(text("#toast"), "Saved, but a() can never run there, as running() never fails");
+});
+
+for (const by of ["buttons", "keys"]) {
+  test(`nodes are copied, unwrapped, extracted and renamed with ${by}`, async (t) => {
+    const head = "var on: bool action a() action b() ";
+    const files = { "p.bt": `${head}tree main { if(on) { a() } repeat(2) { b() } }` };
+    const { page, box, button, read } = await open(t, files, "p.bt");
+    await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+    async function command(label, name, key, expected, typed) {
+      await page.locator("#fit").click();
+      await box(label).last().click();
+      await (by === "keys" ? page.keyboard.press(key) : button(name).click());
+      if (typed) {
+        await page.getByLabel(typed[0]).fill(typed[1]);
+        await page.keyboard.press("Enter");
+      }
+      const shown = async () => (await page.locator("#source").innerText()).replace(/\s+/g, " ");
+      await eventually(async () => (await shown()).includes(expected), true);
+      assert.ok(read("p.bt").replace(/\s+/g, " ").includes(expected));
+    }
+    await command("if(on)", "Add else", "e", "if(on) { a() } else { success() }");
+    await command("repeat(2)", "Cut", "Control+x", "else { success() } }");
+    await command("success()", "Paste", "Control+v", "else { repeat(2) { b() } } }");
+    await command("repeat(2)", "Unwrap", "u", "else { b() } }");
+    await command("b()", "Duplicate", "Control+d", "else { b() b() } }");
+    await command("if(on)", "Add else if", "i", "{ a() } else if(on) { success() } else {");
+    await command("a()", "Extract", "t", "tree act { a() }", ["Name of the tree", "act"]);
+    await command("a()", "Rename", "F2", "action aim()", ["New name", "aim"]);
+    await command("act()", "Copy", "Control+c", "if(on) { act() }");
+    await eventually(() => page.evaluate("navigator.clipboard.readText()"), "act()");
+    if (by === "keys") await page.evaluate("navigator.clipboard.writeText('wait(3s)')");
+    const pasted = by === "keys" ? "wait(3s)" : "act()";
+    await command("success()", "Paste", "Control+v", `else if(on) { ${pasted} }`);
+  });
+}

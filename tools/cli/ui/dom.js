@@ -65,10 +65,3 @@ export function toast(text, sort = "error") {
   clearTimeout(toastTimer);
   toastTimer = window.setTimeout(() => (element.hidden = true), sort === "error" ? 8000 : 3000);
 }
-
-/** Disables the controls of a part that is about to be made again. @param {string} id */
-export function lock(id) {
-  part(id)
-    .querySelectorAll("input, select, button")
-    .forEach((control) => control.setAttribute("disabled", ""));
-}

@@ -3,6 +3,8 @@
 import { poll } from "./api.js";
 import "./run/blackboard.js";
 import "./view/graph.js";
+import "./editor/declarations.js";
+import "./editor/declare.js";
 import "./editor/inspector.js";
 import "./editor/keys.js";
 import "./game/agents.js";

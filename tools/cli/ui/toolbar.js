@@ -1,6 +1,5 @@
 // All that is around the graph: the title, search, undo, tabs and diagnostics.
 
-import { command } from "./api.js";
 import { control, counted, make, part } from "./dom.js";
 import { isComposing } from "./field.js";
 import { matcher } from "./search.js";
@@ -52,9 +51,6 @@ tabList.addEventListener("click", ({ target }) => {
 new MutationObserver(() => {
   if (tabs().some((tab) => tab.hidden && tab.ariaSelected === "true")) showTab(tabs()[0]);
 }).observe(tabList, { subtree: true, attributeFilter: ["hidden"] });
-
-part("undo").onclick = () => command("undo");
-part("redo").onclick = () => command("redo");
 
 on(["version"], () => {
   const { title, editing, diagnostics, program } = store.version;

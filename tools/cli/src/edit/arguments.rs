@@ -1,117 +1,149 @@
-//! What a node takes, what would fit there, and changing one argument.
+//! What a node takes, and changing one argument.
 
-use bt_compiler::internal::{ABORT_MODES, COOLDOWN_STARTS, NODES, parameter_type};
-use bt_grammar::ast::{Argument, Span};
-use bt_vm::internal::{Kind, Role};
-use serde::Serialize;
+use bt_compiler::internal::{NODES, parameter_type};
+use bt_grammar::ast::{Argument, Assignment, ExprKind, List, Node, NodeKind, Span};
 
-use super::locate::{Spot, Syntax};
+use super::choices::{Field, fits, literals};
+use super::locate::{Spot, Syntax, Written};
+use super::scope::{Local, spelled};
 use super::splice::Splice;
 use super::{Refusal, palette};
 use crate::scenario::event_fields;
 
-#[derive(Serialize)]
-pub struct Field {
-    pub name: String,
-    /// As source spells a type, with `ref` before it if need be; or `event`, `step`, `word`, or
-    /// `value` for any type.
-    pub ty: String,
-    pub is_required: bool,
-    /// As it is written now, or empty.
-    pub text: String,
-    /// The variables that fit, and then other things that do.
-    pub choices: Vec<String>,
-}
-
-/// What the inspector shows of a node.
-#[derive(Serialize)]
-pub struct Form {
-    head: Option<String>,
-    about: String,
+/// A node's own arguments, or those of a call inside them, as in `when(sees(enemy))`.
+struct Arguments<'a> {
+    callee: String,
+    /// What the names of its fields begin with, such as `sees.`. The node's own have nothing.
+    prefix: String,
+    list: Option<&'a List<'a, Argument<'a>>>,
     fields: Vec<Field>,
 }
 
-impl Syntax<'_> {
-    pub fn form(&self, item: usize) -> Result<Form, Refusal> {
-        let spot = self.spot(item)?;
-        let head = spot.head().map(|head| spot.text[head.range()].into());
-        let Some((name, list)) = spot.call() else {
-            return Ok(Form { head, about: String::new(), fields: Vec::new() });
-        };
-        let mut fields = self.fields_at(spot, &name);
-        for (position, field) in fields.iter_mut().enumerate() {
-            let given = given(list.map_or(&[], |list| list.items), position, &field.name);
-            field.text = given
-                .map(|(_, argument)| spot.text[argument.span.range()].into())
-                .unwrap_or_default();
+impl<'a> Syntax<'a> {
+    /// All that can be filled in for a node, each with its text.
+    pub(super) fn fields(&self, spot: Spot<'a>) -> Vec<Field> {
+        let mut all = assignment(spot).map_or(Vec::new(), |it| self.assignment_fields(spot, it));
+        all.extend(self.local_fields(spot).into_iter().map(|(field, _)| field));
+        for Arguments { prefix, list, fields, .. } in self.argument_lists(spot) {
+            for (position, field) in fields.into_iter().enumerate() {
+                let given = given(list.map_or(&[], |list| list.items), position, &field.name);
+                let text = given.map_or("", |(_, argument)| &spot.text[argument.span.range()]);
+                all.push(Field {
+                    name: format!("{prefix}{}", field.name),
+                    text: text.into(),
+                    ..field
+                });
+            }
         }
-        let about =
-            palette(self).into_iter().rfind(|entry| entry.name == name).map(|entry| entry.about);
-        Ok(Form { head, about: about.unwrap_or_default(), fields })
+        all
+    }
+
+    /// Several locals share a box, whose text may not fit on one line. So each has a field.
+    fn local_fields(&self, spot: Spot<'a>) -> Vec<(Field, Span)> {
+        let locals = Some(self.locals(spot)).filter(|all| all.len() > 1).unwrap_or_default();
+        let fields = locals.into_iter().zip(1..).map(|((_, span), number)| {
+            let (name, text) = (format!("local {number}"), spot.text[span.range()].into());
+            (Field { name, text, ..Field::default() }, span)
+        });
+        fields.collect()
+    }
+
+    fn argument_lists(&self, spot: Spot<'a>) -> Vec<Arguments<'a>> {
+        let (scope, mut lists) = (self.scope(spot), Vec::new());
+        let mut expressions = Vec::from_iter(assignment(spot).map(|it| it.value));
+        if let Some((callee, list)) = spot.call() {
+            expressions.extend(list.iter().flat_map(|list| list.items).filter_map(Argument::expr));
+            let fields = self.own_fields(spot, &callee, &scope);
+            lists.push(Arguments { callee, prefix: String::new(), list, fields });
+        }
+        for expression in expressions {
+            expression.walk(&mut |inner| {
+                if let ExprKind::Call(name, list) = inner.kind
+                    && let Some(fields) = self.declared_fields(name.text, &scope)
+                {
+                    let earlier =
+                        lists.iter().filter(|it| it.callee == name.text && !it.prefix.is_empty());
+                    let prefix = match earlier.count() {
+                        0 => format!("{}.", name.text),
+                        count => format!("{} {}.", name.text, count + 1),
+                    };
+                    lists.push(Arguments {
+                        callee: name.text.into(),
+                        prefix,
+                        list: Some(list),
+                        fields,
+                    });
+                }
+            });
+        }
+        lists
     }
 
     /// A declaration hides a built-in node with a block only if it takes one too.
-    fn fields_at(&self, spot: Spot<'_>, name: &str) -> Vec<Field> {
+    fn own_fields(&self, spot: Spot<'_>, name: &str, scope: &[Local]) -> Vec<Field> {
         let is_built_in = name == "if" || NODES.iter().any(|node| node.name == name);
-        match self.declared_fields(name) {
+        match self.declared_fields(name, scope) {
             Some(fields) if !spot.has_block() || !self.blocks_of(name).is_empty() => fields,
             _ if name == "case" => self.case_fields(spot),
             _ if name == "raise" => {
-                let mut fields = self.built_in_fields(name);
-                fields.extend(self.data_fields(event_of(spot)));
+                let mut fields = self.built_in_fields(name, scope);
+                fields.extend(self.data_fields(event_of(spot), scope));
                 fields
             }
             _ if name == "on" => {
-                let (mut fields, event) = (self.built_in_fields(name), event_of(spot));
-                let flags = self.data_fields(event).into_iter().filter(|field| field.ty == "bool");
+                let (mut fields, event) = (self.built_in_fields(name, scope), event_of(spot));
+                let flags = self.data_fields(event, &[]).into_iter().filter(|it| it.ty == "bool");
                 if let Some(condition) = fields.iter_mut().find(|field| field.name == "where") {
                     condition.choices.extend(flags.map(|flag| format!("{event}.{}", flag.name)));
                 }
                 fields
             }
-            _ if is_built_in => self.built_in_fields(name),
+            _ if is_built_in => self.built_in_fields(name, scope),
             _ => Vec::new(),
         }
     }
 
     /// Blocks are children, and have no field.
-    pub(super) fn declared_fields(&self, name: &str) -> Option<Vec<Field>> {
+    pub(super) fn declared_fields(&self, name: &str, scope: &[Local]) -> Option<Vec<Field>> {
         let (written, blocks) = (self.callable(name)?.1.parameters, self.blocks_of(name));
         let parameters = written.iter().flat_map(|list| list.items);
         let parameters = parameters.filter(|parameter| !blocks.contains(&parameter.name.text));
         let fields = parameters.map(|parameter| {
-            let (by_ref, optional) = (
-                if parameter.by_ref { "ref " } else { "" },
-                if parameter.ty.optional { "?" } else { "" },
-            );
-            self.field(
-                parameter.name.text,
-                &format!("{by_ref}{}{optional}", parameter.ty.name.text),
-                parameter.default.is_none(),
-            )
+            let ty =
+                format!("{}{}", if parameter.by_ref { "ref " } else { "" }, spelled(parameter.ty));
+            self.value_field(parameter.name.text, &ty, parameter.default.is_none(), scope)
         });
         Some(fields.collect())
     }
 
-    pub(super) fn built_in_fields(&self, name: &str) -> Vec<Field> {
+    /// A field in which `true` or `none` makes sense too, as it does not in a `when`.
+    fn value_field(&self, name: &str, ty: &str, is_required: bool, scope: &[Local]) -> Field {
+        let mut field = self.field(name, ty, is_required, scope);
+        field.choices.extend(literals(ty));
+        field
+    }
+
+    pub(super) fn built_in_fields(&self, name: &str, scope: &[Local]) -> Vec<Field> {
         let parameters = NODES
             .iter()
             .find(|node| node.name == name)
             .map_or(&[("condition", true)][..], |node| node.parameters);
         let fields = parameters.iter().map(|&(name, is_required)| {
-            let mut field = self.field(name, parameter_type(name), is_required);
+            let mut field = self.field(name, parameter_type(name), is_required, scope);
             match name {
-                // These two are constants.
-                "force" => field.choices = vec!["true".into(), "false".into()],
-                "within" => field.choices.clear(),
-                // It may not call the host, or read the group.
-                "where" => field.choices.retain(|choice| {
-                    !choice.ends_with(')')
-                        && self.module.shared().all(|(_, shared, _)| *shared.name != **choice)
-                }),
+                "force" | "wait" | "within" | "success" | "hysteresis" => {
+                    field.choices = [literals(&field.ty), self.constants_for(&field.ty)].concat()
+                }
+                // It may not name a local, call the host, or read the group.
+                "where" => {
+                    field.choices = self.variables_for(&field.ty, &[]);
+                    let shared = || self.module.shared().map(|(_, shared, _)| &*shared.name);
+                    field.choices.retain(|choice| shared().all(|name| name != choice));
+                }
                 "subject" => {
-                    let variables = self.module.top_level_variables();
-                    field.choices = variables.map(|variable| variable.name.to_string()).collect();
+                    let variables = self.variables();
+                    let values = variables.iter().chain(scope).filter(|it| it.ty != "tree");
+                    field.choices = values.map(|value| value.text.clone()).collect();
                     field.ty = "value".into();
                 }
                 _ => {}
@@ -122,10 +154,11 @@ impl Syntax<'_> {
     }
 
     /// What a `raise` passes after its event.
-    pub(super) fn data_fields(&self, event: &str) -> Vec<Field> {
+    pub(super) fn data_fields(&self, event: &str, scope: &[Local]) -> Vec<Field> {
         let fields = event_fields(self.module, event).unwrap_or_default().iter();
         let fields = fields.map(|field| {
-            self.field(&field.name, &self.module.type_name(field.ty), field.default.is_none())
+            let ty = self.module.type_name(field.ty);
+            self.value_field(&field.name, &ty, field.default.is_none(), scope)
         });
         fields.collect()
     }
@@ -145,50 +178,43 @@ impl Syntax<'_> {
         fields.collect()
     }
 
-    fn field(&self, name: &str, ty: &str, is_required: bool) -> Field {
-        let module = self.module;
-        let calls = |is_wanted: fn(Role) -> bool| {
-            let leaves = module
-                .leaves
-                .iter()
-                .filter(move |leaf| is_wanted(leaf.role) && leaf.parameters.is_empty());
-            leaves.map(|leaf| format!("{}()", leaf.name))
+    fn assignment_fields(&self, spot: Spot<'_>, assignment: &Assignment<'_>) -> Vec<Field> {
+        let (targets, target) = (self.assignable(spot), assignment.target.text);
+        let ty = targets.iter().rfind(|it| it.text == target).map_or("value", |it| &it.ty);
+        let value = self.value_field("value", ty, true, &self.scope(spot));
+        let variable = Field {
+            name: "variable".into(),
+            ty: "word".into(),
+            is_required: true,
+            text: target.into(),
+            choices: targets.iter().map(|it| it.text.clone()).collect(),
         };
-        let variables =
-            module.top_level_variables().map(|variable| (variable, module.type_name(variable.ty)));
-        let choices = match (name, ty) {
-            ("abort", "word") => ABORT_MODES.map(|(word, _)| word.into()).into(),
-            ("from", "word") => COOLDOWN_STARTS.map(|(word, _)| word.into()).into(),
-            (_, "event") => module.events.iter().map(|event| event.to_string()).collect(),
-            (_, "step") => calls(|role| matches!(role, Role::Action | Role::Condition)).collect(),
-            _ if let Some(exact) = ty.strip_prefix("ref ") => variables
-                .filter(|(_, ty)| ty == exact)
-                .map(|(variable, _)| format!("ref {}", variable.name))
-                .collect(),
-            _ => {
-                let plain = ty.trim_end_matches('?');
-                let fits = |own: &str| {
-                    own == ty
-                        || own.trim_end_matches('?') == plain && own != "bool?"
-                        || (own, plain) == ("int", "float")
-                };
-                let variables = variables
-                    .filter(|(_, own)| fits(own))
-                    .map(|(variable, _)| variable.name.to_string());
-                let values = module
-                    .enums
-                    .iter()
-                    .filter(|declared| *declared.name == *plain)
-                    .flat_map(|declared| &declared.values);
-                let conditions = self.conditions.iter().filter(|_| plain == Kind::Bool.keyword());
-                let conditions = conditions.map(|name| format!("{name}()"));
-                variables
-                    .chain(values.map(|value| format!("{plain}.{value}")))
-                    .chain(conditions)
-                    .collect()
+        vec![variable, Field { text: spot.text[assignment.value.span.range()].into(), ..value }]
+    }
+
+    fn assignable(&self, spot: Spot<'_>) -> Vec<Local> {
+        let all = self.variables().into_iter().chain(self.scope(spot));
+        all.filter(|local| local.can_be_assigned).collect()
+    }
+
+    /// A value that would not fit the new variable gives way to one that does.
+    fn retarget(&self, spot: Spot<'_>, assignment: &Assignment<'_>, name: &str) -> Splice {
+        let (targets, target) = (self.assignable(spot), assignment.target);
+        let type_of = |name: &str| targets.iter().rfind(|it| it.text == name).map(|it| &*it.ty);
+        let (span, text) = match (type_of(target.text), type_of(name)) {
+            (Some(old), Some(new)) if !fits(old, new) => {
+                (target.span.to(assignment.value.span), format!("{name} = {name}"))
             }
+            _ => (target.span, name.into()),
         };
-        Field { name: name.into(), ty: ty.into(), is_required, text: String::new(), choices }
+        spot.replace(span, &text).carrying(spot.file, span)
+    }
+}
+
+fn assignment<'a>(spot: Spot<'a>) -> Option<&'a Assignment<'a>> {
+    match spot.written {
+        Written::Node(&Node { kind: NodeKind::Assign(assignment), .. }, _) => Some(assignment),
+        _ => None,
     }
 }
 
@@ -199,7 +225,7 @@ fn event_of(spot: Spot<'_>) -> &str {
 }
 
 /// The argument for a parameter, and where it is among the arguments.
-fn given<'a>(
+pub(super) fn given<'a>(
     arguments: &'a [Argument<'a>],
     position: usize,
     name: &str,
@@ -209,16 +235,31 @@ fn given<'a>(
     })
 }
 
-pub(super) fn set(
-    syntax: &Syntax<'_>,
-    spot: Spot<'_>,
+pub(super) fn set<'a>(
+    syntax: &Syntax<'a>,
+    spot: Spot<'a>,
     name: &str,
     text: &str,
 ) -> Result<Vec<Splice>, Refusal> {
-    let ((callee, list), head) = spot.call().zip(spot.head()).ok_or("this takes no arguments")?;
-    let fields = syntax.fields_at(spot, &callee);
-    let position =
-        fields.iter().position(|field| field.name == name).ok_or("there is no such parameter")?;
+    match (assignment(spot), name) {
+        (Some(it), "variable") => return Ok(vec![syntax.retarget(spot, it, text)]),
+        (Some(it), "value") => return Ok(vec![spot.replace(it.value.span, text)]),
+        _ => {}
+    }
+    let head = spot.head().ok_or("this takes no arguments")?;
+    let locals = syntax.local_fields(spot);
+    if let Some(&(_, span)) = locals.iter().find(|(field, _)| field.name == name) {
+        return Ok(vec![match text {
+            "" => spot.remove(span),
+            _ => spot.replace(span, text).carrying(spot.file, span),
+        }]);
+    }
+    let found = syntax.argument_lists(spot).into_iter().find_map(|arguments| {
+        let name = name.strip_prefix(&arguments.prefix)?;
+        Some((arguments.fields.iter().position(|field| field.name == name)?, name, arguments))
+    });
+    let (position, name, Arguments { callee, prefix, list, fields }) =
+        found.ok_or("there is no such parameter")?;
     let arguments = list.map_or(&[][..], |list| list.items);
     let start = |argument: &Argument<'_>| {
         argument.label.map_or(argument.span.start, |label| label.span.start)
@@ -243,7 +284,10 @@ pub(super) fn set(
                 (Some(previous), None) => {
                     spot.replace(Span::new(arguments[previous].span.end, argument.span.end), "")
                 }
-                (None, None) => spot.replace(list.span, if spot.has_block() { "" } else { "()" }),
+                (None, None) if spot.has_block() && prefix.is_empty() => {
+                    spot.replace(list.span, "")
+                }
+                (None, None) => spot.replace(list.span, "()"),
             }
         }
         _ => {

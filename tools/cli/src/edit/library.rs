@@ -1,8 +1,9 @@
 //! The standard library in edits: its trees can be added, with their import, but never changed.
 
 use bt_compiler::internal::library::IMPORT;
-use bt_grammar::ast::DeclarationKind;
+use bt_grammar::ast::{DeclarationKind, NodeKind};
 
+use super::insert::read_nodes;
 use super::locate::Syntax;
 use super::splice::Splice;
 use super::{Edit, Refusal, new_declaration};
@@ -30,8 +31,23 @@ impl Edit {
                 "the standard library cannot be changed; edit the call, or its blocks".into()
             );
         }
-        if let Self::Add { entry, .. } | Self::Wrap { entry, .. } = self
-            && syntax.is_library_tree(entry)
+        let mut calls_library = false;
+        match self {
+            Self::Add { entry, .. } | Self::Wrap { entry, .. } => {
+                calls_library = syntax.is_library_tree(entry)
+            }
+            Self::Paste { text, .. } => {
+                _ = read_nodes(text, |block| {
+                    block.walk(&mut |node, _| {
+                        if let NodeKind::Named(named) = node.kind {
+                            calls_library |= syntax.is_library_tree(named.name.text)
+                        }
+                    })
+                })
+            }
+            _ => {}
+        }
+        if calls_library
             && !syntax.imports_library()
             && let Some(&Splice { file, .. }) = splices.first()
         {

@@ -1,28 +1,35 @@
 //! Finds where a box of the outline is written.
 
+use std::cell::OnceCell;
 use std::collections::HashSet;
 
-use bt_compiler::internal::library;
+use bt_compiler::internal::{Symbol, library};
 use bt_grammar::Arena;
 use bt_grammar::ast::{
-    Argument, Block, Branch, Callable, DeclarationKind, Else, File, Keyword, List, Node, NodeKind,
-    Span,
+    Argument, Block, Branch, Callable, Declaration, DeclarationKind, Else, File, Keyword, List,
+    Node, NodeKind, Span,
 };
 use bt_vm::internal::Module;
 
 use super::Refusal;
+use super::choices::Call;
+use super::declarations::in_effect;
 use crate::graph::{Outline, Sort};
 
 /// A program that compiles, as syntax trees.
 pub struct Syntax<'a> {
     pub module: &'a Module,
-    outline: &'a Outline,
+    pub(super) outline: &'a Outline,
+    /// They are left out for a program that cannot be edited.
+    pub(super) symbols: &'a [Symbol],
     pub texts: Vec<&'a str>,
     pub(super) files: Vec<File<'a>>,
     /// The standard library is the last of the files, imported or not, unless a file has its name.
     pub(super) library: Option<usize>,
-    /// The conditions without parameters, whether the host's or with a body.
-    pub conditions: Vec<&'a str>,
+    pub(super) in_effect: Vec<(usize, &'a Declaration<'a>)>,
+    /// The trees of the standard library that no declaration hides.
+    library_trees: Vec<(usize, &'a Declaration<'a>)>,
+    pub(super) calls: OnceCell<Vec<Call>>,
 }
 
 #[derive(Clone, Copy)]
@@ -49,7 +56,12 @@ pub enum Written<'a> {
 }
 
 impl<'a> Syntax<'a> {
-    pub fn new(module: &'a Module, outline: &'a Outline, arena: &'a Arena) -> Self {
+    pub fn new(
+        module: &'a Module,
+        outline: &'a Outline,
+        symbols: &'a [Symbol],
+        arena: &'a Arena,
+    ) -> Self {
         let mut texts: Vec<&str> = module.files.iter().map(|file| &*file.text).collect();
         let mut library = library::file(module).map(|file| file.index());
         let is_replaced =
@@ -58,38 +70,23 @@ impl<'a> Syntax<'a> {
             library = Some(texts.len());
             texts.push(library::TEXT);
         }
-        let files = texts.iter().map(|text| bt_grammar::parse(text, arena).file).collect();
-        let syntax = Self { module, outline, files, texts, library, conditions: Vec::new() };
-        let conditions = syntax.callables().map(|(_, callable, _)| callable).filter(|callable| {
-            callable.keyword == Keyword::Condition
-                && callable.parameters.is_some_and(|list| list.items.is_empty())
-        });
-        Self { conditions: conditions.map(|callable| callable.name.text).collect(), ..syntax }
+        let files = Vec::from_iter(texts.iter().map(|text| bt_grammar::parse(text, arena).file));
+        let in_effect = in_effect(&files[..library.unwrap_or(files.len())]);
+        let name = |found: &Declaration<'a>| found.name().map(|name| name.text);
+        let declared: HashSet<_> = in_effect.iter().map(|(_, found)| name(found)).collect();
+        let library_trees = (library.iter())
+            .flat_map(|&file| files[file].declarations.iter().map(move |found| (file, found)))
+            .filter(|(_, found)| !declared.contains(&name(found)))
+            .collect();
+        let calls = OnceCell::new();
+        Self { module, outline, symbols, files, texts, library, in_effect, library_trees, calls }
     }
 
-    /// Every leaf and tree but those that are replaced or hidden, with its file and its docs.
-    pub fn callables(&self) -> impl Iterator<Item = (usize, &'a Callable<'a>, String)> {
-        let own = &self.files[..self.library.unwrap_or(self.files.len())];
-        let all = own.iter().flat_map(|file| file.declarations);
-        let declared: HashSet<&str> =
-            all.clone().filter_map(|declaration| Some(declaration.name()?.text)).collect();
-        let firm = all.filter(|declaration| declaration.default.is_none());
-        let firm: HashSet<&str> =
-            firm.filter_map(|declaration| Some(declaration.name()?.text)).collect();
-        let placed = self.files.iter().enumerate().flat_map(|(index, file)| {
-            file.declarations.iter().map(move |declaration| (index, file, declaration))
-        });
-        placed.filter_map(move |(index, file, declaration)| match &declaration.kind {
-            DeclarationKind::Callable(callable)
-                if Some(index) == self.library && declared.contains(callable.name.text) =>
-            {
-                None
-            }
-            DeclarationKind::Callable(callable)
-                if declaration.default.is_none() || !firm.contains(callable.name.text) =>
-            {
-                Some((index, callable, file.docs(self.texts[index], declaration.span.start)))
-            }
+    /// Every leaf and tree but those that are replaced or hidden, with its file and where it begins.
+    pub fn callables(&self) -> impl Iterator<Item = (usize, &'a Callable<'a>, u32)> {
+        let all = self.in_effect.iter().chain(&self.library_trees);
+        all.filter_map(|&(file, declaration)| match &declaration.kind {
+            DeclarationKind::Callable(callable) => Some((file, callable, declaration.span.start)),
             _ => None,
         })
     }
@@ -131,7 +128,7 @@ impl<'a> Syntax<'a> {
             .map(|(file, callable, _)| (file, callable))
     }
 
-    fn at(&self, file: usize, written: Written<'a>) -> Spot<'a> {
+    pub(super) fn at(&self, file: usize, written: Written<'a>) -> Spot<'a> {
         Spot { file, text: self.texts[file], comments: self.files[file].comments, written }
     }
 

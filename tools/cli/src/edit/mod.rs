@@ -2,22 +2,28 @@
 
 mod arguments;
 mod cases;
+mod choices;
+mod declarations;
 mod declare;
+mod extract;
+mod form;
+mod insert;
 mod library;
 mod locate;
-pub mod origins;
+mod origins;
 mod palette;
+mod reshape;
+mod scope;
 mod splice;
 
 use bt_grammar::Arena;
-use bt_grammar::ast::{Block, Node, NodeKind, Span};
+use declare::NewDeclaration;
 pub use declare::new_declaration;
 pub use locate::Syntax;
-use locate::{Spot, Written};
 pub use origins::Origins;
 pub use palette::palette;
 use serde::Deserialize;
-use splice::{Side, Splice};
+use splice::Splice;
 
 /// Nodes are named by their boxes in the [`Outline`](crate::graph::Outline).
 #[derive(Deserialize)]
@@ -29,14 +35,38 @@ pub enum Edit {
         at: usize,
         place: Place,
     },
+    /// `text` is one node or several.
+    Paste {
+        text: String,
+        at: usize,
+        place: Place,
+    },
     Move {
         item: usize,
         at: usize,
         place: Place,
     },
+    Duplicate {
+        item: usize,
+    },
     Wrap {
         item: usize,
         entry: String,
+    },
+    /// Puts a node's children in its place.
+    Unwrap {
+        item: usize,
+    },
+    /// Adds an `else`, or an `else if`.
+    Else {
+        item: usize,
+        #[serde(default)]
+        has_condition: bool,
+    },
+    /// Moves a node into a new tree called `text`, and calls that.
+    Extract {
+        item: usize,
+        text: String,
     },
     Delete {
         item: usize,
@@ -52,12 +82,23 @@ pub enum Edit {
         item: usize,
         text: String,
     },
-    /// A variable of a type, or with the type `event`, an event.
-    Declare {
+    /// Renames what a node calls, assigns or declares.
+    Rename {
+        item: usize,
+        text: String,
+    },
+    Declare(NewDeclaration),
+    /// Changes one field of a declaration, unless that no longer reads `was`.
+    Redeclare {
+        declaration: String,
         name: String,
-        ty: String,
-        #[serde(default)]
-        shared: bool,
+        was: String,
+        text: String,
+    },
+    /// Deletes a declaration, unless its whole text is no longer `was`.
+    Undeclare {
+        declaration: String,
+        was: String,
     },
 }
 
@@ -73,213 +114,110 @@ pub enum Place {
 /// Why an edit cannot be made, for people.
 pub type Refusal = String;
 
-impl Edit {
-    /// The text of each file afterwards. One that was formatted still is.
-    pub fn apply(&self, syntax: &Syntax<'_>) -> Result<Vec<String>, Refusal> {
-        let mut splices = self.splices(syntax)?;
-        self.mind_library(syntax, &mut splices)?;
-        splices.sort_by_key(|splice| (splice.range.start, splice.range.end));
-        let edited = syntax.texts.iter().enumerate().map(|(file, &old)| {
-            let mut text = old.to_owned();
-            for splice in splices.iter().rev().filter(|splice| splice.file == file) {
-                text.replace_range(splice.range.clone(), &splice.text);
-            }
-            let was_formatted =
-                text != old && bt_grammar::format(old).is_ok_and(|formatted| formatted == old);
-            was_formatted.then(|| bt_grammar::format(&text).ok()).flatten().unwrap_or(text)
-        });
-        let edited: Vec<String> = edited.collect();
-        // Typed text could drop a comment, or open one that swallows what follows it.
-        let is_typed =
-            matches!(self, Self::Argument { .. } | Self::Head { .. } | Self::Declare { .. });
-        if is_typed
-            && syntax
-                .texts
-                .iter()
-                .zip(&edited)
-                .any(|(old, new)| old != new && comments(old) != comments(new))
-        {
-            return Err("that would add or remove a comment; do it in the text".into());
-        }
-        Ok(edited)
-    }
+/// What an edit comes to.
+pub enum Effect {
+    /// The text of each file afterwards, and where its nodes were before.
+    Texts(Vec<String>, Origins),
+    Rename(Rename),
+}
 
-    fn splices(&self, syntax: &Syntax<'_>) -> Result<Vec<Splice>, Refusal> {
-        Ok(match self {
-            Self::Add { entry, at, place } => {
-                let entry = palette::find(syntax, entry)?;
-                let text = &entry.text();
-                let new = match entry.body.as_ref().map_or("", |_| &entry.name) {
-                    // Only the `match` that it goes into can say which value it is to have.
-                    "case" => New { text: NOTHING, name: "", needs_match: true },
-                    name => New { text, name, needs_match: false },
-                };
-                vec![insert(syntax, *at, *place, new)?]
+/// It is left to the language server, since other programs may have the name too.
+pub struct Rename {
+    pub file: usize,
+    /// Where the name stands.
+    pub offset: u32,
+    pub name: String,
+}
+
+/// What stands in a block that has nothing else to do.
+const NOTHING: &str = "success()";
+
+impl Edit {
+    pub fn apply(&self, syntax: &Syntax<'_>) -> Result<Effect, Refusal> {
+        let mut splices = match self {
+            Self::Add { entry, at, place } => vec![insert::entry(syntax, entry, *at, *place)?],
+            Self::Paste { text, at, place } => vec![insert::pasted(syntax, text, *at, *place)?],
+            Self::Move { item, at, place } => insert::moved(syntax, *item, *at, *place)?,
+            Self::Duplicate { item } => vec![insert::duplicate(syntax, *item)?],
+            Self::Wrap { item, entry } => vec![reshape::wrap(syntax, *item, entry)?],
+            Self::Unwrap { item } => vec![reshape::unwrap(syntax, *item)?],
+            Self::Else { item, has_condition } => {
+                vec![reshape::add_else(syntax, *item, *has_condition)?]
             }
-            Self::Move { item, at, place } => {
-                let (spot, node, block) = syntax.spot(*item)?.node()?;
-                let text = &spot.text_with_comments(node.span);
-                let new = New { text, name: block_name(node), needs_match: false };
-                let insertion = insert(syntax, *at, *place, new)?;
-                let whole = spot.with_comments(node.span);
-                let (removal, old) = (remove(syntax, spot, whole, block), whole.range());
-                if insertion.file == spot.file
-                    && insertion.range.start <= old.end
-                    && insertion.range.end >= old.start
-                {
-                    return Err("a node cannot be moved next to itself, or into itself".into());
-                }
-                vec![insertion, removal]
-            }
-            Self::Wrap { item, entry } => {
-                let ((spot, node, _), entry) =
-                    (syntax.spot(*item)?.node()?, palette::find(syntax, entry)?);
-                entry.body.as_ref().ok_or("only a node with a block can go around another")?;
-                if entry.name == "match" {
-                    let [head, case] = syntax.new_match();
-                    let case = spot.wrap(node.span, &case, &[]).text;
-                    let text = format!("{head} {{ {case} }} else {{ {NOTHING} }}");
-                    return Ok(vec![spot.replace(node.span, &text)]);
-                }
-                let others = syntax.blocks_of(&entry.name).len().saturating_sub(1);
-                vec![spot.wrap(node.span, &entry.head, &vec![NOTHING; others])]
-            }
-            Self::Delete { item } => {
-                let spot = syntax.spot(*item)?;
-                vec![match spot.written {
-                    Written::Node(node, block) => {
-                        remove(syntax, spot, spot.with_comments(node.span), block)
-                    }
-                    Written::Locals(span) => spot.remove(span),
-                    Written::Alternative { whole, .. } => spot.replace(whole, ""),
-                    Written::Tree(_) => return Err("the tree itself cannot be deleted".into()),
-                }]
-            }
+            Self::Extract { item, text } => extract::extract(syntax, *item, text.trim())?,
+            Self::Delete { item } => vec![insert::delete(syntax, *item)?],
             Self::Argument { item, name, text } => {
                 arguments::set(syntax, syntax.spot(*item)?, name, text.trim())?
             }
             Self::Head { item, text } => {
                 let spot = syntax.spot(*item)?;
-                vec![spot.replace(spot.head().ok_or("this has no text of its own")?, text.trim())]
+                let head = spot.head().ok_or("this has no text of its own")?;
+                vec![spot.replace(head, text.trim()).carrying(spot.file, head)]
             }
-            Self::Declare { name, ty, shared } => {
-                let declaration = match (ty == "event", shared) {
-                    (true, false) => format!("event {name}"),
-                    (true, true) => return Err("only a variable can be shared".into()),
-                    (false, false) => format!("var {name}: {ty}"),
-                    (false, true) => format!("shared var {name}: {ty}"),
-                };
-                let (at, text) = new_declaration(syntax.texts[0], &declaration);
-                vec![Splice::insert(0, at, text)]
+            Self::Rename { item, text } => {
+                let spot = syntax.spot(*item)?;
+                let name = syntax.name_at(spot).ok_or("this node has no name of the program's")?;
+                return Ok(Effect::rename(spot.file, name.span.start, text));
             }
-        })
+            Self::Declare(declaration) => vec![declaration.splice(syntax)?],
+            Self::Redeclare { declaration, name, was, text } => {
+                let (file, part) = syntax.part(declaration, name, was)?;
+                match part.renamed() {
+                    Some(offset) => return Ok(Effect::rename(file, offset, text)),
+                    None => vec![part.splice(file, text.trim())?],
+                }
+            }
+            Self::Undeclare { declaration, was } => vec![syntax.undeclare(declaration, was)?],
+        };
+        self.mind_library(syntax, &mut splices)?;
+        let (texts, origins) = splice_all(&syntax.texts, splices);
+        // Typed text could drop a comment, or open one that swallows what follows it.
+        let is_typed = matches!(
+            self,
+            Self::Argument { .. } | Self::Head { .. } | Self::Declare(_) | Self::Redeclare { .. }
+        );
+        let mut pairs = syntax.texts.iter().zip(&texts);
+        if is_typed && pairs.any(|(old, new)| old != new && comments(old) != comments(new)) {
+            return Err("that would add or remove a comment; do it in the text".into());
+        }
+        Ok(Effect::Texts(texts, origins))
     }
+}
+
+impl Effect {
+    fn rename(file: usize, offset: u32, name: &str) -> Self {
+        Self::Rename(Rename { file, offset, name: name.trim().into() })
+    }
+}
+
+impl Rename {
+    /// Where the nodes were before, given each file's text afterwards.
+    pub fn origins(syntax: &Syntax<'_>, texts: &[String]) -> Origins {
+        origins::in_order(&syntax.texts, texts)
+    }
+}
+
+fn splice_all(old: &[&str], mut splices: Vec<Splice>) -> (Vec<String>, Origins) {
+    splices.sort_by_key(|splice| (splice.range.start, splice.range.end));
+    let (mut texts, mut origins) = (Vec::new(), Origins::new());
+    for (file, &before) in old.iter().enumerate() {
+        let own = Vec::from_iter(splices.iter().filter(|splice| splice.file == file));
+        let mut spliced = before.to_owned();
+        own.iter().rev().for_each(|it| spliced.replace_range(it.range.clone(), &it.text));
+        let formatted = keep_formatted(before, &spliced);
+        origins.extend(origins::after_splices(old, file, &own, &spliced, &formatted));
+        texts.push(formatted);
+    }
+    (texts, origins)
+}
+
+/// The new text of a file, formatted if the old text was.
+pub fn keep_formatted(old: &str, new: &str) -> String {
+    let was_formatted = new != old && bt_grammar::format(old).is_ok_and(|it| it == old);
+    was_formatted.then(|| bt_grammar::format(new).ok()).flatten().unwrap_or_else(|| new.into())
 }
 
 fn comments(text: &str) -> Vec<&str> {
     let arena = Arena::new();
     bt_grammar::parse(text, &arena).file.comments.iter().map(|span| &text[span.range()]).collect()
-}
-
-const NOTHING: &str = "success()";
-const SCORE: &str = "score(0.5)";
-const ALL_GIVEN: &str =
-    "that tree takes one node for each of its blocks; to add another, wrap one in a `sequence`";
-
-/// A block may not be empty, so its last node gives way to one that does nothing. So does any node
-/// that is the argument for one of several blocks.
-fn remove(syntax: &Syntax<'_>, spot: Spot<'_>, span: Span, block: Block<'_>) -> Splice {
-    match block.nodes.iter().filter(|node| !matches!(node.kind, NodeKind::Var(_))).count() {
-        1 => spot.replace(span, &placeholder(spot, block)),
-        _ if syntax.is_positional(spot.file, block) => spot.replace(span, NOTHING),
-        _ => spot.remove(span),
-    }
-}
-
-/// What stands in a block that has lost its last node.
-fn placeholder(spot: Spot<'_>, block: Block<'_>) -> String {
-    let holder = block.nodes.last().and_then(|last| match block_name(last) {
-        "score" => Some(SCORE),
-        "case" => last.heads().next().map(|head| &spot.text[head.range()]),
-        _ => None,
-    });
-    holder.map_or(NOTHING.into(), |head| format!("{head} {{ {NOTHING} }}"))
-}
-
-/// A node on its way into a block.
-#[derive(Clone, Copy)]
-struct New<'a> {
-    text: &'a str,
-    /// Such as `score`.
-    name: &'a str,
-    /// It is the body of a new `case`.
-    needs_match: bool,
-}
-
-fn insert(syntax: &Syntax<'_>, at: usize, place: Place, new: New<'_>) -> Result<Splice, Refusal> {
-    let is_free = |spot: Spot<'_>, node: &Node<'_>| &spot.text[node.span.range()] == NOTHING;
-    let (spot, block, beside, side) = match place {
-        Place::Before | Place::After => {
-            let (spot, node, block) = syntax.spot(at)?.node()?;
-            let side = if matches!(place, Place::Before) { Side::Before } else { Side::After };
-            (spot, block, node, side)
-        }
-        Place::Inside => {
-            let (spot, block) =
-                syntax.spot(at).and(syntax.block_of(at).ok_or("a leaf has no children".into()))?;
-            let last = block.nodes.last().ok_or("the block is empty")?;
-            // A `case` says something by its value, even with nothing to do.
-            let is_placeholder = block.nodes.len() == 1
-                && block_name(last) != "case"
-                && spot.text[last.span.range()] == placeholder(spot, block);
-            let free = block.nodes.iter().find(|node| is_free(spot, node));
-            let free = free.filter(|_| syntax.is_positional(spot.file, block));
-            (
-                spot,
-                block,
-                free.unwrap_or(last),
-                if is_placeholder { Side::Instead } else { Side::After },
-            )
-        }
-    };
-    let text = fit(syntax, spot, block, new)?;
-    match syntax.is_positional(spot.file, block) {
-        true if is_free(spot, beside) => Ok(spot.put(beside.span, Side::Instead, &text)),
-        true => Err(ALL_GIVEN.into()),
-        false => Ok(spot.put(beside.span, side, &text)),
-    }
-}
-
-/// Every child of a priority or utility selector must be a `score`, and of a `match` a `case`.
-fn fit(
-    syntax: &Syntax<'_>,
-    spot: Spot<'_>,
-    block: Block<'_>,
-    new: New<'_>,
-) -> Result<String, Refusal> {
-    let wants =
-        |name: &str| new.name != name && block.nodes.iter().any(|node| block_name(node) == name);
-    let head = match syntax.match_of(spot.file, block).filter(|_| wants("case")) {
-        Some(node) => {
-            let free = syntax.free_values(node);
-            let none_left =
-                "this `match` has no value left for another `case`; add to one that it has";
-            format!("case({})", free.first().ok_or(none_left)?)
-        }
-        None if new.needs_match => return Err("a `case` goes in a `match`".into()),
-        None if wants("score") => SCORE.into(),
-        None => return Ok(new.text.into()),
-    };
-    Ok(match new.text.contains(['\n', '/']) {
-        true => format!("{head} {{\n{}\n}}", spot.indented(new.text)),
-        false => format!("{head} {{ {} }}", new.text),
-    })
-}
-
-/// The name of a node that has a block. It is empty for any other.
-fn block_name<'a>(node: &Node<'a>) -> &'a str {
-    match node.kind {
-        NodeKind::Named(named) if named.block.is_some() => named.name.text,
-        _ => "",
-    }
 }

@@ -5,9 +5,12 @@ use bt_grammar::ast::Keyword;
 use bt_vm::internal::NodeOp;
 use serde::Serialize;
 
-use super::arguments::Field;
+use super::choices::Field;
 use super::locate::Syntax;
 use super::{NOTHING, Refusal};
+
+/// The entry that declares a local. No leaf or tree can have this name.
+pub const LOCAL: &str = "var";
 
 #[derive(Serialize)]
 pub struct Entry {
@@ -23,14 +26,20 @@ pub struct Entry {
 
 impl Entry {
     fn new(
+        syntax: &Syntax<'_>,
         name: &str,
         group: &'static str,
         about: &str,
         fields: &[Field],
         body: Option<&str>,
     ) -> Self {
-        let arguments: Result<Vec<&str>, String> =
-            fields.iter().filter(|field| field.is_required).map(first_value).collect();
+        let required = fields.iter().enumerate().filter(|(_, field)| field.is_required);
+        let arguments = required.enumerate().map(|(count, (position, field))| {
+            // After one that is left to its default, arguments cannot go by position.
+            let label = if count < position { format!("{}: ", field.name) } else { String::new() };
+            Ok(label + &syntax.first_value(&field.ty)?)
+        });
+        let arguments: Result<Vec<String>, String> = arguments.collect();
         let head = match arguments.as_deref().unwrap_or_default() {
             [] if body.is_some() => name.into(),
             arguments => format!("{name}({})", arguments.join(", ")),
@@ -61,8 +70,14 @@ pub fn palette(syntax: &Syntax<'_>) -> Vec<Entry> {
             (Shape::Composite, _) => ("composites", Some(NOTHING)),
             (Shape::Decorator, _) => ("decorators", Some(NOTHING)),
         };
-        let entry =
-            Entry::new(node.name, group, node.about, &syntax.built_in_fields(node.name), body);
+        let entry = Entry::new(
+            syntax,
+            node.name,
+            group,
+            node.about,
+            &syntax.built_in_fields(node.name, &[]),
+            body,
+        );
         match node.op {
             NodeOp::Match => {
                 let [head, case] = syntax.new_match();
@@ -79,8 +94,14 @@ pub fn palette(syntax: &Syntax<'_>) -> Vec<Entry> {
             _ => entry,
         }
     });
-    let branch =
-        Entry::new("if", "composites", ABOUT_IF, &syntax.built_in_fields("if"), Some(NOTHING));
+    let branch = Entry::new(
+        syntax,
+        "if",
+        "composites",
+        ABOUT_IF,
+        &syntax.built_in_fields("if", &[]),
+        Some(NOTHING),
+    );
     let assignment = syntax
         .module
         .top_level_variables()
@@ -89,9 +110,24 @@ pub fn palette(syntax: &Syntax<'_>) -> Vec<Entry> {
     let assignment = Entry {
         lack: assignment.is_none().then(|| "a variable".into()),
         head: assignment.unwrap_or_default(),
-        ..Entry::new("assignment", "leaves", "Gives a variable a value, and succeeds.", &[], None)
+        ..Entry::new(
+            syntax,
+            "assignment",
+            "leaves",
+            "Gives a variable a value, and succeeds.",
+            &[],
+            None,
+        )
     };
-    let declared = syntax.callables().filter_map(|(file, callable, docs)| {
+    let is_free = |name: &String| syntax.texts.iter().all(|text| !text.contains(name));
+    let name = (1..).map(|number| format!("local_{number}")).find(is_free).unwrap_or_default();
+    let about = "Declares a variable at the top of a block, for the nodes of that block.";
+    let local = Entry {
+        head: format!("var {name} = 0"),
+        ..Entry::new(syntax, LOCAL, "leaves", about, &[], None)
+    };
+    let declared = syntax.callables().filter_map(|(file, callable, start)| {
+        let docs = syntax.files[file].docs(syntax.texts[file], start);
         let is_library = Some(file) == syntax.library;
         // The page has no room for an example.
         let docs = docs
@@ -108,13 +144,14 @@ pub fn palette(syntax: &Syntax<'_>) -> Vec<Entry> {
         let name = callable.name.text;
         let body = vec![NOTHING; syntax.blocks_of(name).len()].join(" ");
         let body = Some(&*body).filter(|body| !body.is_empty());
-        Some(Entry::new(name, group, docs, &syntax.declared_fields(name)?, body))
+        Some(Entry::new(syntax, name, group, docs, &syntax.declared_fields(name, &[])?, body))
     });
-    let mut entries: Vec<Entry> = built_in.chain([branch, assignment]).chain(declared).collect();
+    let mut entries: Vec<Entry> =
+        built_in.chain([branch, assignment, local]).chain(declared).collect();
     for (owner, block) in syntax.module.trees.iter().filter_map(|tree| tree.name.split_once('.')) {
         if entries.iter().all(|entry| entry.name != block) && !syntax.is_library_tree(owner) {
             let about = "Runs the block of this name, inside a tree that takes one.";
-            entries.push(Entry::new(block, "trees", about, &[], None));
+            entries.push(Entry::new(syntax, block, "trees", about, &[], None));
         }
     }
     entries
@@ -134,22 +171,8 @@ pub(super) fn find(syntax: &Syntax<'_>, name: &str) -> Result<Entry, Refusal> {
 
 /// The bracketed arguments of a `raise` of an event, or else what the program lacks for them.
 pub(super) fn raise_arguments(syntax: &Syntax<'_>, event: &str) -> Result<String, String> {
-    let fields = syntax.data_fields(event).into_iter().filter(|field| field.is_required);
-    let data = fields.map(|field| Ok(format!(", {}: {}", field.name, first_value(&field)?)));
+    let fields = syntax.data_fields(event, &[]).into_iter().filter(|field| field.is_required);
+    let data =
+        fields.map(|field| Ok(format!(", {}: {}", field.name, syntax.first_value(&field.ty)?)));
     Ok(format!("({event}{})", data.collect::<Result<String, String>>()?))
-}
-
-fn first_value(field: &Field) -> Result<&str, String> {
-    let literal = match field.ty.trim_end_matches('?') {
-        "int" | "float" => return Ok("1"),
-        "duration" => return Ok("1s"),
-        "bool" => Ok("true"),
-        "string" => Ok("\"\""),
-        "vec3" => Ok("vec3(0, 0, 0)"),
-        "handle" => Ok("none"),
-        "event" => Err("an event".into()),
-        "step" => Err("an action or a condition without parameters".into()),
-        _ => Err(format!("a variable of type `{}`", field.ty.trim_start_matches("ref "))),
-    };
-    field.choices.first().map_or(literal, |choice| Ok(choice))
 }

@@ -31,6 +31,12 @@ pub enum Side {
     Instead,
 }
 
+/// Each line of a text, one level further in, as a file indents.
+pub fn indented(file: &str, text: &str) -> String {
+    let level = if file.contains("\n\t") { "\t" } else { "    " };
+    format!("{level}{}", text.replace('\n', &format!("\n{level}")))
+}
+
 impl Spot<'_> {
     pub fn replace(self, span: Span, text: &str) -> Splice {
         Splice { file: self.file, range: span.range(), text: text.into(), carried: None }
@@ -49,15 +55,18 @@ impl Spot<'_> {
     }
 
     /// A line end, and the indentation of the line that holds an offset.
-    fn new_line(self, offset: u32) -> String {
+    pub fn new_line(self, offset: u32) -> String {
         let line = &self.text[self.line_start(offset)..];
         format!("\n{}", &line[..line.len() - line.trim_start_matches([' ', '\t']).len()])
     }
 
-    /// Each line, one level further in.
     pub fn indented(self, text: &str) -> String {
-        let level = if self.text.contains("\n\t") { "\t" } else { "    " };
-        format!("{level}{}", text.replace('\n', &format!("\n{level}")))
+        indented(self.text, text)
+    }
+
+    /// Some text, without the indentation of the line that holds an offset.
+    pub fn unindented(self, span: Span, offset: u32) -> String {
+        self.text[span.range()].replace(&self.new_line(offset), "\n")
     }
 
     fn with_semicolon(self, span: Span) -> Span {
@@ -91,7 +100,7 @@ impl Spot<'_> {
     /// The same as text, without the indentation that it has here.
     pub fn text_with_comments(self, node: Span) -> String {
         let span = self.with_comments(node);
-        self.text[span.range()].replace(&self.new_line(span.start), "\n")
+        self.unindented(span, span.start)
     }
 
     /// A line that is left empty goes too.

@@ -29,6 +29,18 @@ pub struct InFile {
     pub spans: BTreeMap<(u32, u32), bool>,
 }
 
+impl InFile {
+    /// The text, with another name in each of the places.
+    pub fn with_name(&self, name: &str) -> String {
+        let (old, mut new, mut copied) = (&*self.document.text, String::new(), 0);
+        for &(start, end) in self.spans.keys() {
+            new.extend([&old[copied..start as usize], name]);
+            copied = end as usize;
+        }
+        new + &old[copied..]
+    }
+}
+
 impl Mentions {
     pub fn find(workspace: &mut Workspace, at: &TextDocumentPositionParams) -> Answer<Self> {
         let mut found = Self::default();

@@ -9,6 +9,7 @@ mod completion;
 mod context;
 mod defaults;
 mod diagnostics;
+pub mod disk;
 mod document;
 mod editor;
 mod explain;
@@ -34,6 +35,7 @@ use serde_json::{Value, from_value, json};
 use crate::terminal;
 use editor::{Editor, Refusal, Sent};
 use publisher::Publisher;
+pub use rename::is_name;
 use workspace::Workspace;
 
 /// The error is for the user to read.

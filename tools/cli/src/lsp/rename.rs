@@ -21,41 +21,46 @@ pub fn prepare(
         .map(|(_, span)| PrepareRenameResponse::Range(cursor.document.range(span.start, span.end))))
 }
 
-/// It tries the new name on a copy, and refuses one that would change what anything means.
 pub fn rename(workspace: &mut Workspace, asked: RenameParams) -> Answer<Option<WorkspaceEdit>> {
-    refuse_library(&Cursor::new(workspace, &asked.text_document_position)?)?;
-    let (found, name) = (Mentions::find(workspace, &asked.text_document_position)?, asked.new_name);
+    let name = asked.new_name;
+    let found = renamed(workspace, &asked.text_document_position, &name)?;
+    let edits = found.ranges(workspace, true)?.into_iter().map(|(uri, ranges)| {
+        (uri, ranges.into_iter().map(|range| TextEdit::new(range, name.clone())).collect())
+    });
+    Ok(Some(WorkspaceEdit::new(edits.collect())))
+}
+
+/// The places that get the new name. It tries the name on a copy, and refuses one that would change
+/// what anything means.
+pub fn renamed(
+    workspace: &mut Workspace,
+    at: &TextDocumentPositionParams,
+    name: &str,
+) -> Answer<Mentions> {
+    refuse_library(&Cursor::new(workspace, at)?)?;
+    let found = Mentions::find(workspace, at)?;
     if found.files.is_empty() {
         return Err("there is no declared name here".into());
     }
     if let Some(gap) = &found.gap {
         return Err(format!("some uses of the name could be missed: {gap}"));
     }
-    if !is_name(&name) {
+    if !is_name(name) {
         return Err(format!("`{name}` is not a name"));
     }
 
-    let renamed = workspace.buffers.with(found.files.iter().map(|(path, file)| {
-        let (old, mut new, mut copied) = (&*file.document.text, String::new(), 0);
-        for &(start, end) in file.spans.keys() {
-            new.extend([&old[copied..start as usize], &name]);
-            copied = end as usize;
-        }
-        (path.clone(), new + &old[copied..])
-    }));
+    let texts = found.files.iter().map(|(path, file)| (path.clone(), file.with_name(name)));
+    let renamed = workspace.buffers.with(texts);
     let libraries = runnable_libraries(workspace, &found);
     for program in found.programs.iter().map(|program| &**program).chain(&libraries) {
         if program.compilation.bytecode().is_none() {
             let main = program.main.display();
             return Err(format!("mend the errors in {main} first: they can hide uses of the name"));
         }
-        compare(program, &Analysis::new(&program.main, &renamed), &name)?;
+        compare(program, &Analysis::new(&program.main, &renamed), name)?;
     }
 
-    let edits = found.ranges(workspace, true)?.into_iter().map(|(uri, ranges)| {
-        (uri, ranges.into_iter().map(|range| TextEdit::new(range, name.clone())).collect())
-    });
-    Ok(Some(WorkspaceEdit::new(edits.collect())))
+    Ok(found)
 }
 
 fn refuse_library(cursor: &Cursor) -> Answer<()> {
@@ -72,7 +77,7 @@ fn own_symbols(program: &Analysis) -> impl Iterator<Item = &Symbol> {
     program.symbols().iter().filter(|symbol| !program.is_library(symbol.span))
 }
 
-fn is_name(text: &str) -> bool {
+pub fn is_name(text: &str) -> bool {
     let arena = Arena::new();
     let tokens = bt_grammar::parse(text, &arena).tokens;
     matches!(tokens[..], [only] if only.token.is_name() && only.span.range().len() == text.len())
@@ -84,12 +89,14 @@ fn runnable_libraries(workspace: &Workspace, found: &Mentions) -> Vec<Analysis> 
     let libraries = found.files.iter().filter(|&(path, file)| {
         let is_imported =
             found.programs.iter().all(|program| program.files[MAIN_FILE.index()].0 != *path);
-        let arena = Arena::new();
-        let trees = || bt_grammar::parse(&file.document.text, &arena).file.trees();
-        is_imported && trees().any(|tree| tree.name.text == "main")
+        is_imported && has_main(&file.document.text)
     });
     let alone = libraries.map(|(path, _)| Analysis::new(path, &workspace.buffers));
     alone.filter(|library| library.compilation.bytecode().is_some()).collect()
+}
+
+pub fn has_main(text: &str) -> bool {
+    bt_grammar::parse(text, &Arena::new()).file.trees().any(|tree| tree.name.text == "main")
 }
 
 /// Says how a program would differ once something in it is called `name`, if it would. Renaming

@@ -37,7 +37,7 @@ pub struct Workspace {
     /// By main file.
     analyses: BTreeMap<PathBuf, Rc<Analysis>>,
     /// The first folder that was too large for a quick search, and whether the user has been told.
-    too_large: Option<PathBuf>,
+    pub too_large: Option<PathBuf>,
     has_warned: bool,
     /// Whether the editor can fill in a completion that has places for the cursor.
     pub takes_snippets: bool,
@@ -53,6 +53,10 @@ impl Workspace {
         let item = documents.and_then(|can| can.completion.as_ref()?.completion_item.as_ref());
         let takes_snippets = item.is_some_and(|item| item.snippet_support == Some(true));
         Self { folders: folders.map(path_of).collect(), takes_snippets, ..Self::default() }
+    }
+
+    pub fn of_folders(folders: BTreeSet<PathBuf>) -> Self {
+        Self { folders, ..Self::default() }
     }
 
     pub fn change_folders(&mut self, change: &WorkspaceFoldersChangeEvent) {

@@ -20,7 +20,10 @@ pub struct Local {
     /// The file that was opened, which is the scenario's own program.
     path: PathBuf,
     scenario: Option<PathBuf>,
+    /// The tree that `--tree` chose, for as long as the program has it.
     tree: Option<String>,
+    /// The user has chosen a tree, so a restart keeps each agent's, whatever the scenario says.
+    keeps_trees: bool,
     /// The files of the agent that is being watched. Bytecode has none.
     pub project: Option<Project>,
     /// It runs the last version of each program that had no errors.
@@ -40,6 +43,10 @@ pub enum Verb {
     Watch {
         agent: usize,
     },
+    /// Restarts, with the watched agent at another tree of its program.
+    ChooseTree {
+        name: String,
+    },
     SaveScenario {
         name: String,
     },
@@ -53,9 +60,17 @@ impl Local {
             Some(project) => project.compilation.bytecode().cloned(),
             None => Some(files::load(path, Warnings::Hide).bytecode?),
         };
-        let path = path.into();
-        let mut local =
-            Self { path, scenario, tree, project, sandbox: None, trouble: None, revision: 0 };
+        let (path, keeps_trees) = (path.into(), tree.is_some());
+        let mut local = Self {
+            path,
+            scenario,
+            tree,
+            keeps_trees,
+            project,
+            sandbox: None,
+            trouble: None,
+            revision: 0,
+        };
         bytecode.map(|bytecode| local.run(&bytecode)).transpose()?;
         Ok(local)
     }
@@ -85,7 +100,10 @@ impl Local {
     pub fn answer(&mut self, verb: Verb) -> Answer<Json> {
         match verb {
             Verb::Tick => self.sandbox()?.tick()?,
-            Verb::Restart => self.restart().map_err(|failure| failure.to_string())?,
+            Verb::Restart => self.restart(None).map_err(|failure| failure.to_string())?,
+            Verb::ChooseTree { name } => {
+                self.restart(Some(name)).map_err(|failure| failure.to_string())?
+            }
             Verb::Watch { agent } => self.watch(agent)?,
             Verb::SaveScenario { name } => {
                 let sandbox = self.sandbox.as_ref().ok_or(NO_SANDBOX)?;
@@ -114,6 +132,17 @@ impl Local {
         self.revision += 1;
     }
 
+    /// The scenario, if it fits the program as that is now but would not fit this version.
+    pub fn scenario_broken_by(&self, bytecode: &Bytecode) -> Option<&Path> {
+        let is_own = self.sandbox.as_ref()?.member().is_from(&self.path);
+        let fits = |bytecode| {
+            let tree = self.tree.clone().filter(|tree| can_start(bytecode, tree));
+            Sandbox::new(&self.path, bytecode, self.scenario.as_deref(), tree).is_ok()
+        };
+        let (scenario, written) = (self.scenario.as_deref()?, self.written()?);
+        (is_own && !fits(bytecode) && fits(written)).then_some(scenario)
+    }
+
     fn written(&self) -> Option<&Bytecode> {
         self.project.as_ref()?.compilation.bytecode()
     }
@@ -121,7 +150,15 @@ impl Local {
     /// Moves the agents to a version of the program that is shown, or starts the first agents in it.
     fn run(&mut self, bytecode: &Bytecode) -> Outcome {
         match &mut self.sandbox {
-            Some(sandbox) => sandbox.reload(&sandbox.member().source.clone(), bytecode)?,
+            Some(sandbox) => {
+                let source = sandbox.member().source.clone();
+                let members = sandbox.played.members.iter_mut().filter(|it| it.is_from(&source));
+                for member in members.filter(|member| member.tree.is_some()) {
+                    let running = &member.program;
+                    member.tree = successor(running.bytecode(), running.root().name(), bytecode);
+                }
+                sandbox.reload(&source, bytecode)?
+            }
             None => self.sandbox = Some(self.new_sandbox(bytecode)?),
         }
         self.show_watched();
@@ -133,15 +170,27 @@ impl Local {
     }
 
     /// Starts new agents, from the start of the scenario, and watches the same one as before.
-    fn restart(&mut self) -> Outcome {
+    /// That one starts at `tree`, if that is given.
+    fn restart(&mut self, tree: Option<String>) -> Outcome {
         let old = self.sandbox.as_ref().ok_or_else(|| Failure::Message(NO_SANDBOX.into()))?;
         let bytecode = match old.played.members.iter().find(|member| member.is_from(&self.path)) {
             Some(member) => member.program.bytecode().clone(),
             None => files::load(&self.path, Warnings::Hide).bytecode?,
         };
+        self.tree.take_if(|tree| !can_start(&bytecode, tree));
         let mut new = self.new_sandbox(&bytecode)?;
         let same = new.played.members.iter().position(|it| it.name == old.member().name);
         new.watched = same.unwrap_or(new.watched);
+        if self.keeps_trees || tree.is_some() {
+            for member in &mut new.played.members {
+                let same = old.played.members.iter().find(|it| it.name == member.name);
+                let kept = same.and_then(|it| it.tree.clone());
+                member.tree = kept.filter(|it| can_start(member.program.bytecode(), it));
+            }
+            new.played.members[new.watched].tree = tree.or(new.member().tree.clone());
+            new.reload(&self.path, &bytecode)?;
+            self.keeps_trees = true;
+        }
         self.sandbox = Some(new);
         self.show_watched();
         Ok(())
@@ -169,6 +218,19 @@ impl Local {
             self.project = open_project(&member.source);
         }
     }
+}
+
+fn can_start(bytecode: &Bytecode, tree: &str) -> bool {
+    bytecode.module().trees.iter().any(|it| *it.name == *tree && it.start.is_some())
+}
+
+/// What a tree is called in a new version, in which it may have been renamed or deleted.
+fn successor(old: &Bytecode, tree: &str, new: &Bytecode) -> Option<String> {
+    let (before, now) = (&old.module().trees, &new.module().trees);
+    let in_its_place =
+        before.iter().zip(now).find(|(it, _)| *it.name == *tree).map(|(_, it)| &*it.name);
+    let renamed = in_its_place.filter(|name| before.iter().all(|it| *it.name != **name));
+    [Some(tree), renamed].into_iter().flatten().find(|name| can_start(new, name)).map(String::from)
 }
 
 fn open_project(path: &Path) -> Option<Project> {

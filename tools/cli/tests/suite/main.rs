@@ -25,6 +25,8 @@ mod scenarios;
 mod traces;
 mod ui;
 mod ui_control;
+mod ui_declaring;
+mod ui_editing;
 mod ui_saving;
 mod watch;
 

@@ -55,20 +55,24 @@ impl Ui {
     }
 
     /// Boxes are given by their labels. Gives the error, if there is one.
-    pub fn edit(&self, mut edit: Value) -> Value {
-        let news = self.news();
-        let items = news["version"]["program"]["items"].as_array().unwrap();
+    pub fn edit(&self, edit: Value) -> Value {
+        self.ask(self.begin(edit))["error"].take()
+    }
+
+    /// The request for an edit that begins now. `a()#2` is the second box with that label.
+    pub fn begin(&self, mut edit: Value) -> Value {
+        let version = self.news()["version"].take();
+        let items = version["program"]["items"].as_array().unwrap();
         for key in ["item", "at"] {
-            if let Some(label) = edit.get_mut(key) {
-                *label = items
-                    .iter()
-                    .position(|item| item["label"] == *label)
-                    .unwrap_or_else(|| panic!("no {label} in {items:?}"))
-                    .into();
+            if let Some(name) = edit.get_mut(key) {
+                let given = name.as_str().unwrap();
+                let (label, number) = given.split_once('#').unwrap_or((given, "1"));
+                let mut alike = items.iter().filter(|item| item["label"] == label);
+                let item = alike.nth(number.parse::<usize>().unwrap() - 1);
+                *name = item.unwrap_or_else(|| panic!("no {given} in {items:?}"))["id"].clone();
             }
         }
-        self.ask(json!({ "verb": "edit", "revision": news["revision"], "edit": edit }))["error"]
-            .take()
+        json!({ "verb": "edit", "since": version["editing"]["stamp"], "edit": edit })
     }
 
     pub fn read(&self, name: &str) -> String {
@@ -150,10 +154,9 @@ fn a_box_that_does_not_exist_is_an_error() {
     assert!(
         ui.ask(json!({ "verb": "form", "revision": revision, "item": 99 }))["error"].is_string()
     );
-    let edit = json!({ "what": "move", "item": 1, "at": 99, "place": "inside" });
-    assert!(
-        ui.ask(json!({ "verb": "edit", "revision": revision, "edit": edit }))["error"].is_string()
-    );
+    let mut request = ui.begin(json!({ "what": "delete", "item": "success()" }));
+    request["edit"]["item"] = "/99".into();
+    assert!(ui.ask(request)["error"].as_str().unwrap().contains("no longer in the program"));
     ui.ask(json!({ "verb": "why", "revision": revision, "tick": 0, "item": 99 }));
     assert_eq!(ui.news()["revision"], revision);
 }

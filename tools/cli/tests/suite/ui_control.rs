@@ -77,7 +77,11 @@ fn the_inspector_offers_only_what_would_compile() {
     let on = json!({ "event": ["hit", "noise"], "where": ["noise.near"], "within": [], "force": ["true", "false"] });
     assert_eq!(
         [1, 2, 3].map(choices),
-        [on, json!({ "subject": ["n", "p"] }), json!({ "value": ["P.y"] })]
+        [
+            on,
+            json!({ "subject": ["n", "p", "noise.at", "noise.near", "noise.loud"] }),
+            json!({ "value": ["P.y"] })
+        ]
     );
 }
 

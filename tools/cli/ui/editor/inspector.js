@@ -1,88 +1,42 @@
-// The selected node: what it is, its arguments, and what can be done to it.
+// Shows the panel of the selected node or declaration, and keeps it until the user picks another.
 
-/** @import { Field, Form } from "./types.js" */
-import { ask } from "../api.js";
-import { edit } from "./edit.js";
-import { field, lock, make, part, prose } from "../dom.js";
-import { isEditable, on, store } from "../store.js";
+import { part } from "../dom.js";
+import { on, select } from "../store.js";
+import { DeclarationPanel } from "./declaration-panel.js";
+import { holdsTypedText, selectedId } from "./edit.js";
+import { NodePanel } from "./node-panel.js";
 
-/** @param {number} item */
-const canChange = (item) => isEditable() && !store.program.items[item].isLibrary;
+const inspector = part("inspector");
 
-/** A line to type in, with a list of what fits beside it. @param {number} item @param {Field} argument */
-function row(item, { name, ty, is_required, text, choices }) {
-  /** @param {string} text */
-  const commit = (text) => edit({ what: "argument", item, name, text });
-  const input = /** @type {HTMLInputElement} */ (field(name, null, commit));
-  Object.assign(input, {
-    value: text,
-    disabled: !canChange(item),
-    placeholder: is_required ? "" : "default",
-  });
-  const element = make(
-    "div",
-    { className: "row argument" },
-    make("span", {}, name, make("small", {}, ["word", "value"].includes(ty) ? "" : ` ${ty}`)),
-    input,
-  );
-  if (choices.length && canChange(item)) {
-    const list = field(`Choose ${name}`, choices, commit);
-    Object.assign(list, { value: "", className: "choices" });
-    element.append(list);
-  }
-  return element;
+/** @type {NodePanel | DeclarationPanel | undefined} */
+let panel;
+
+/** @param {NodePanel | DeclarationPanel | undefined} next */
+function open(next) {
+  panel = next;
+  inspector.replaceChildren(...(next ? [next.element] : []));
+  next?.refresh();
 }
 
-/** @param {number} item */
-function actions(item) {
-  const { isFixed, parent } = store.program.items[item];
-  const wrappers =
-    store.version.editing?.palette.filter(
-      ({ name, body, lack }) => body && !lack && name !== "case",
-    ) ?? [];
-  wrappers.sort((a, b) => b.group.localeCompare(a.group));
-  const wrap = field("Wrap in", ["Wrap in…", ...wrappers.map(({ name }) => name)], (entry) =>
-    edit({ what: "wrap", item, entry }),
-  );
-  wrap.disabled = isFixed;
-  const remove = make(
-    "button",
-    {
-      disabled: parent === null,
-      title: "Delete key",
-      onclick: () => edit({ what: "delete", item }),
-    },
-    "Delete",
-  );
-  return make("div", { className: "inline" }, wrap, remove);
+/** That of the selected node. */
+export const nodePanel = () => (panel instanceof NodePanel ? panel : undefined);
+
+/** @param {string} name */
+export function inspectDeclaration(name) {
+  select(null);
+  open(new DeclarationPanel(name));
 }
 
-/** Counts the times that a form was asked for, so that only the last is shown. */
-let asked = 0;
-
-async function inspect() {
-  const [item, own] = [store.selected, ++asked];
-  lock("inspector");
-  if (item === null) return part("inspector").replaceChildren();
-  const form = /** @type {Form | null} */ (await ask("form", { item }));
-  if (own !== asked) return;
-
-  const { label, place } = store.program.items[item];
-  const head = field("Node", null, (text) => edit({ what: "head", item, text }));
-  const isOneLine = !form?.head?.includes("\n");
-  Object.assign(head, {
-    value: (isOneLine && form?.head) || label,
-    className: "head",
-    disabled: !canChange(item) || !form?.head || !isOneLine,
-  });
-  const where = place ? `${store.program.files[place.file].path}:${place.line + 1}` : "";
-  part("inspector").replaceChildren(
-    make("h2", {}, "Node", make("small", {}, where)),
-    head,
-    make("p", {}, ...prose(form?.about ?? "")),
-    ...(form?.fields ?? []).map((argument) => row(item, argument)),
-    canChange(item) ? actions(item) : "",
-  );
+/** A panel outlives its subject for as long as it holds the user's text. */
+function refresh() {
+  if (panel?.isOrphan() && !holdsTypedText(inspector)) open(undefined);
+  panel?.refresh();
 }
 
-on(["version", "selection"], inspect);
+on(["selection"], () => {
+  const id = selectedId();
+  if (id === undefined) open(undefined);
+  else if (id !== nodePanel()?.id) open(new NodePanel(id));
+});
+on(["version"], refresh);
+inspector.addEventListener("keydown", ({ key }) => key === "Escape" && setTimeout(refresh));

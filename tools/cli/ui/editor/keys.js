@@ -1,27 +1,48 @@
-// The keys that edit.
+// The keys that edit, and the buttons that undo and redo.
 
-import { command } from "../api.js";
-import { bindKeys, withSelected } from "../keys.js";
-import { isEditable, store } from "../store.js";
-import { edit } from "./edit.js";
+import { part } from "../dom.js";
+import { bindKeys } from "../keys.js";
+import { store } from "../store.js";
+import { paste } from "./clipboard.js";
+import { COMMANDS } from "./commands.js";
+import { edit, retrace } from "./edit.js";
+import { nodePanel } from "./inspector.js";
 
 /** Past the sibling before or after. @param {-1 | 1} direction */
-const shift = (direction) =>
-  withSelected((item) => {
-    const siblings = store.program.items[store.program.items[item].parent ?? -1]?.children ?? [];
-    const at = siblings[siblings.indexOf(item) + direction];
-    if (at !== undefined)
-      edit({ what: "move", item, at, place: direction < 0 ? "before" : "after" });
+const shift = (direction) => () =>
+  edit((item) => {
+    const [{ items }, index] = [store.program, store.keys.indexOf(item ?? "")];
+    const siblings = items[items[index]?.parent ?? -1]?.children ?? [];
+    const at = store.keys[siblings[siblings.indexOf(index) + direction]];
+    return at ? { what: "move", item, at, place: direction < 0 ? "before" : "after" } : undefined;
   });
 
-const remove = withSelected((item) => isEditable() && edit({ what: "delete", item }));
+const keys = Object.fromEntries(
+  COMMANDS.map(({ key, run }) => [
+    key.toLowerCase().replace("+", " "),
+    () => {
+      const panel = nodePanel();
+      if (panel && !panel.isOrphan() && store.version.editing) run(panel);
+    },
+  ]),
+);
+// A page may read the system's clipboard only in the event that this key causes.
+delete keys["ctrl v"];
+addEventListener("paste", ({ clipboardData }) => {
+  if (document.activeElement === part("graph") && store.version.editing)
+    paste(clipboardData?.getData("text/plain"));
+});
+
+const [undo, redo] = [() => retrace("undo"), () => retrace("redo")];
+part("undo").onclick = undo;
+part("redo").onclick = redo;
 
 bindKeys({
+  ...keys,
+  backspace: keys.delete,
   "alt arrowup": shift(-1),
   "alt arrowdown": shift(1),
-  delete: remove,
-  backspace: remove,
-  "ctrl z": () => command("undo"),
-  "ctrl shift z": () => command("redo"),
-  "ctrl y": () => command("redo"),
+  "ctrl z": undo,
+  "ctrl shift z": redo,
+  "ctrl y": redo,
 });

@@ -1,8 +1,8 @@
-// The nodes that can be added, and adding a variable.
+// The nodes that can be added.
 
-/** @import { Entry, Target } from "./types.js" */
+/** @import { Entry } from "./types.js" */
 import { edit } from "./edit.js";
-import { control, make, part, toast } from "../dom.js";
+import { make, part, toast } from "../dom.js";
 import { drag } from "./drag.js";
 import { targetAt } from "../view/graph.js";
 import { on, store } from "../store.js";
@@ -17,20 +17,16 @@ const GROUPS = {
   leaves: "leaf",
   library: "tree",
 };
-const TYPES = ["bool", "int", "float", "duration", "string", "vec3", "handle"];
 
 /** @param {Entry} entry @param {string} sort */
 function chip({ name, about, lack }, sort) {
-  /** @param {Target} target */
-  const add = (target) => edit({ what: "add", entry: name, ...target });
-  const addAtSelection = () => {
-    if (store.selected === null)
-      return toast("drag it onto the tree, or select a node first", "note");
-    add({
-      at: store.selected,
-      place: store.program.items[store.selected].children.length ? "inside" : "after",
+  const add = { what: "add", entry: name };
+  const addAtSelection = () =>
+    edit((at) => {
+      const item = store.program.items[store.keys.indexOf(at ?? "")];
+      if (!item) return void toast("drag it onto the tree, or select a node first", "note");
+      return { ...add, at, place: item.children.length ? "inside" : "after" };
     });
-  };
   return make(
     "button",
     {
@@ -44,8 +40,12 @@ function chip({ name, about, lack }, sort) {
   );
 }
 
+/** What the chips were last made from. They are kept otherwise, and so is the focus among them. */
+let shown = "";
+
 on(["version"], () => {
   const entries = store.version.editing?.palette ?? [];
+  if (shown === (shown = JSON.stringify(entries))) return;
   const groups = Object.entries(GROUPS).flatMap(([group, sort]) => {
     const chips = entries
       .filter((entry) => entry.group === group)
@@ -55,17 +55,4 @@ on(["version"], () => {
       : [];
   });
   part("palette").replaceChildren(...groups);
-  const types = [...TYPES, ...store.program.enums];
-  part("declare-type").replaceChildren(
-    ...[...types, ...types.map((type) => `${type}?`), "event"].map((type) => new Option(type)),
-  );
 });
-
-part("declare").onsubmit = async (event) => {
-  event.preventDefault();
-  const name = control("declare-name").value;
-  const [ty, shared] = [control("declare-type").value, control("declare-shared").checked];
-  if (!(await edit({ what: "declare", name, ty, shared }))) return;
-  control("declare-name").value = "";
-  toast(`added \`${name}\``, "note");
-};

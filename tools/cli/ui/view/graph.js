@@ -4,13 +4,12 @@
 /** @import { Target } from "../editor/types.js" */
 /** @import { Item } from "../types.js" */
 import { toggleBreakpoint, toggleOpen } from "../api.js";
-import { edit } from "../editor/edit.js";
 import { make, part } from "../dom.js";
-import { drag } from "../editor/drag.js";
+import { dragBox } from "../editor/drag.js";
 import { foldAll, followIntoFolds, isFolded, toggleFold, unfoldAll } from "./folds.js";
 import { HEIGHT, edge, layOut } from "./layout.js";
 import { states } from "../run/states.js";
-import { isEditable, on, runningLeaf, select, store } from "../store.js";
+import { on, runningLeaf, select, store } from "../store.js";
 import { fit, panTo, reveal, toGraph, view, visible, watchViewport } from "./viewport.js";
 
 /** @type {Map<number, Box>} */
@@ -155,17 +154,7 @@ function create({ index, x, y, width }) {
   }
   Object.assign(element.style, { left: `${x}px`, top: `${y - HEIGHT / 2}px`, width: `${width}px` });
   element.onpointerdown = (event) => {
-    if (event.target instanceof HTMLButtonElement) return;
-    const canMove = isEditable() && !item.isFixed;
-    /** @param {PointerEvent} point */
-    const aim = (point) => (canMove ? targetAt(point, index) : undefined);
-    drag(
-      event,
-      canMove ? item.label : "",
-      aim,
-      (target) => edit({ what: "move", item: index, ...target }),
-      () => select(index),
-    );
+    if (!(event.target instanceof HTMLButtonElement)) dragBox(event, index, targetAt);
   };
   elements.set(index, element);
   return part("boxes").appendChild(element);
