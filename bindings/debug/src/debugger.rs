@@ -6,7 +6,9 @@ use std::sync::Weak;
 use std::sync::mpsc::TryRecvError;
 use std::{fmt, io, mem};
 
-use bt_vm::internal::{Lifeline, for_each_with_index, lifeline_of_agent, lifeline_of_member, watch_crowd};
+use bt_vm::internal::{
+    Lifeline, for_each_with_index, lifeline_of_agent, lifeline_of_member, watch_crowd,
+};
 use bt_vm::{Agent, AgentId, Crowd, Dispatch, Duration, Error, Status, StorageMut};
 
 use crate::link::Listener;

@@ -25,7 +25,10 @@ impl OldViewer {
                 unheard_of.take(room).map(Tidings::Agent).collect()
             }
             Tidings::Ended(..) => vec![Tidings::Refusal("the agent is gone".into())],
-            Tidings::Welcome { .. } | Tidings::Switched(_) => Vec::new(),
+            Tidings::Welcome { .. }
+            | Tidings::Switched(_)
+            | Tidings::Guest(_)
+            | Tidings::Profile { .. } => Vec::new(),
             Tidings::Agent(_)
             | Tidings::Following(..)
             | Tidings::Frame(_)

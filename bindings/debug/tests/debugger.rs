@@ -137,7 +137,7 @@ fn record() -> (Debugger, Agent<Bindings<()>>) {
 fn a_recording_has_the_last_ticks_of_the_current_program() {
     let (mut debugger, mut agent) = record();
     let ticks = |debugger: &Debugger| {
-        let (recording, _) = Recording::read(&debugger.recording("guard", 7).unwrap()).unwrap();
+        let recording = Recording::read(&debugger.recording("guard", 7).unwrap()).unwrap();
         recording.frames.iter().map(|frame| frame.tick).collect::<Vec<_>>()
     };
     assert_eq!(ticks(&debugger), [3, 4, 5]);
@@ -152,9 +152,9 @@ fn a_recording_has_the_last_ticks_of_the_current_program() {
 fn a_recording_of_each_format_opens_and_a_damaged_one_is_refused() {
     for version in [1, 2] {
         let stored = std::fs::read_to_string(format!("tests/fixtures/v{version}.btr")).unwrap();
-        let (recording, program) = Recording::read(stored.as_bytes()).unwrap();
+        let recording = Recording::read(stored.as_bytes()).unwrap();
         let takeover = &recording.frames[2].events[0];
-        assert_eq!((&*recording.name, program.root().name()), ("guard", "main"));
+        assert_eq!((&*recording.name, recording.tree.name()), ("guard", "main"));
         assert_eq!(
             (takeover.node, &takeover.change, &*takeover.values),
             (2, &Change::Open, "hp = 1")

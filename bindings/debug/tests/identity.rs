@@ -11,7 +11,7 @@ use bt_debug::Debugger;
 use bt_debug::internal::{
     AgentName, Ending, Order, PROTOCOL, Recording, Setting, Tidings, tick_member,
 };
-use bt_vm::linked::native::Native;
+use bt_vm::internal::native::Native;
 use bt_vm::{
     Agent, Answer, Binding, Bindings, Crowd, Dispatch, Duration, Leaf, Program, Reload, Request,
     Restore, Status, Storage, Unbound,
@@ -34,7 +34,7 @@ fn hp(agent: &Agent<Leaves, impl Storage<Leaves>>) -> i32 {
 
 /// The numbers of the recorded ticks of `guard 0`.
 fn recorded(debugger: &Debugger) -> Vec<u64> {
-    let (recording, _) = Recording::read(&debugger.recording("guard", 0).unwrap()).unwrap();
+    let recording = Recording::read(&debugger.recording("guard", 0).unwrap()).unwrap();
     recording.frames.iter().map(|frame| frame.tick).collect()
 }
 

@@ -170,31 +170,22 @@ impl Session {
                 Ok(remote.profiling.view(remote.timeline.as_ref().map(Timeline::shown)))
             }
             (Verb::Attachable, Source::File(local)) => Ok(json!(local.sandbox()?.attachable())),
-            (Verb::Editing(verb), source)
-                if source.timeline().is_some_and(Timeline::is_in_slot) =>
-            {
-                editing::answer_without_files(
-                    source.timeline(),
-                    &mut self.identities,
-                    verb,
-                    !is_current,
-                )
-            }
             (Verb::Act { deed }, Source::Game(remote)) => remote.act(deed).map(|()| Json::Null),
             (Verb::Act { deed }, Source::File(local)) => {
                 local.sandbox()?.act(deed).map(|()| Json::Null)
             }
             (Verb::Local(verb), Source::File(local)) => local.answer(verb),
             (Verb::Remote(verb), Source::Game(remote)) => remote.answer(verb),
-            (Verb::Editing(verb), source) => {
-                let (identities, is_stale) = (&mut self.identities, !is_current);
-                match source {
-                    Source::File(local) => editing::answer(local, identities, verb, is_stale),
-                    _ => {
-                        editing::answer_without_files(source.timeline(), identities, verb, is_stale)
-                    }
-                }
+            (Verb::Editing(verb), Source::File(local))
+                if !local.timeline().is_some_and(Timeline::is_in_slot) =>
+            {
+                editing::answer(local, &mut self.identities, verb, !is_current)
             }
+            (Verb::Editing(verb), source) => editing::answer_without_files(
+                source.timeline().map(Timeline::shown),
+                verb,
+                !is_current,
+            ),
             (Verb::Act { .. } | Verb::Local(_) | Verb::Attachable | Verb::Profile { .. }, _) => {
                 Err(local::NO_SANDBOX.into())
             }

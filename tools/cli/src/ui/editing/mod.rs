@@ -13,10 +13,10 @@ use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
 use super::Answer;
+use super::drawing::Drawing;
 use super::identity::{Extent, Identities, fingerprint};
 use super::local::Local;
 use super::project::{CONFLICT, Project, Rewrite, Step};
-use super::timeline::Timeline;
 use crate::edit::{Edit, Effect, Origins, Rename, Syntax, keep_formatted, palette};
 use crate::lsp::disk::{self, NewText};
 use crate::programs::key;
@@ -71,7 +71,7 @@ pub fn answer(
         Verb::Form { .. } if is_stale => Ok(Json::Null),
         Verb::Form { item } => Ok(json!(with_syntax(local, |syntax| syntax.form(item))?)),
         Verb::Copy { item } => {
-            let ids = ids(timeline(local)?, identities);
+            let ids = ids(drawing(local)?, identities);
             let item = ids.iter().position(|id| *id == item).ok_or(GONE)?;
             with_syntax(local, |syntax| syntax.copy(item)).map(Json::from)
         }
@@ -92,17 +92,12 @@ pub fn answer(
     }
 }
 
-/// For the program of a game or a recording.
-pub fn answer_without_files(
-    timeline: Option<&Timeline>,
-    _identities: &mut Identities,
-    verb: Verb,
-    is_stale: bool,
-) -> Answer<Json> {
-    match (verb, timeline) {
-        (Verb::Form { item }, Some(timeline)) if !is_stale => {
+/// For the program of a game, of a recording, or of an agent in a slot.
+pub fn answer_without_files(drawing: Option<&Drawing>, verb: Verb, is_stale: bool) -> Answer<Json> {
+    match (verb, drawing) {
+        (Verb::Form { item }, Some(drawing)) if !is_stale => {
             let arena = Arena::new();
-            Ok(json!(Syntax::new(timeline.module(), &timeline.outline, &[], &arena).form(item)?))
+            Ok(json!(Syntax::new(drawing.module(), &drawing.outline, &[], &arena).form(item)?))
         }
         (Verb::Form { .. }, _) => Ok(Json::Null),
         _ => Err(READ_ONLY.into()),
@@ -115,7 +110,7 @@ pub fn describe(local: &Local) -> Json {
     let (palette, declarations, types) =
         with_syntax(local, |syntax| Ok((palette(syntax), syntax.declared(), syntax.types())))
             .unwrap_or_default();
-    let program = local.timeline().map(|timeline| &timeline.program);
+    let program = local.timeline().map(|timeline| &timeline.own.program);
     let trees = program.iter().flat_map(|program| &program.bytecode().module().trees);
     json!({
         "stamp": program.map(|program| fingerprint(program).to_string()).unwrap_or_default(),
@@ -139,7 +134,7 @@ fn make_edit(
     if project(local)?.compilation.bytecode().is_none() || local.trouble.is_some() {
         return Err("mend the errors in the text first".into());
     }
-    let before = timeline(local)?;
+    let before = drawing(local)?;
     let (version, old_ids) = (identities.version(&before.program), ids(before, identities));
     let tree = before.program.root().name().to_owned();
     let edit = resolve(edit, |id, extent| {
@@ -171,7 +166,7 @@ fn make_edit(
     if local.trouble.is_some() {
         return Ok(json!({ "note": note }));
     }
-    let after = timeline(local)?;
+    let after = drawing(local)?;
     // With the tree that was shown deleted, another is shown, which has ids of its own.
     if !matches!(edit, Edit::Undeclare { .. }) || after.program.root().name() == tree {
         identities.follow_edit(&version, &after.program, &origins, &sender.page);
@@ -235,7 +230,7 @@ fn retrace(
 ) -> Answer<Json> {
     let step = stacks(project_mut(local)?)[0].last().cloned();
     let step = step.ok_or_else(|| format!("there is nothing to {verb}"))?;
-    let version = identities.version(&timeline(local)?.program);
+    let version = identities.version(&drawing(local)?.program);
     let rewrites = match save(local, step.rewrites, sender)? {
         Saving::Done { back, .. } => back,
         Saving::Waiting(question) => return Ok(question),
@@ -275,12 +270,12 @@ fn save(local: &mut Local, rewrites: Vec<Rewrite>, sender: &Sender) -> Answer<Sa
     Ok(Saving::Done { back, note })
 }
 
-fn ids(timeline: &Timeline, identities: &mut Identities) -> Vec<String> {
-    identities.of(&timeline.program, &timeline.outline)
+fn ids(drawing: &Drawing, identities: &mut Identities) -> Vec<String> {
+    identities.of(&drawing.program, &drawing.outline)
 }
 
-fn timeline(local: &Local) -> Answer<&Timeline> {
-    local.timeline().ok_or_else(|| "there is no program yet".into())
+fn drawing(local: &Local) -> Answer<&Drawing> {
+    local.timeline().map(|timeline| &timeline.own).ok_or_else(|| "there is no program yet".into())
 }
 
 fn project(local: &Local) -> Answer<&Project> {
@@ -292,10 +287,10 @@ fn project_mut(local: &mut Local) -> Answer<&mut Project> {
 }
 
 fn with_syntax<T>(local: &Local, work: impl FnOnce(&Syntax<'_>) -> Answer<T>) -> Answer<T> {
-    let timeline = timeline(local)?;
+    let drawing = drawing(local)?;
     // The symbols are those of the latest text, which is not the one shown while it has errors.
     let compilation = local.project.as_ref().map(|project| &project.compilation);
     let shown = compilation.filter(|it| it.bytecode().is_some() && local.trouble.is_none());
     let symbols = shown.map_or(&[][..], internal::symbols);
-    work(&Syntax::new(timeline.module(), &timeline.outline, symbols, &Arena::new()))
+    work(&Syntax::new(drawing.module(), &drawing.outline, symbols, &Arena::new()))
 }

@@ -9,9 +9,9 @@ use bt_grammar::Lines;
 
 use crate::lsp::disk::{self, Breakage};
 use crate::programs::key;
+use crate::ui::drawing::Drawing;
 use crate::ui::local::Local;
 use crate::ui::project::{Project, Trial};
-use crate::ui::timeline::Timeline;
 
 const UNREACHABLE: &str = "unreachable";
 
@@ -64,8 +64,8 @@ pub fn new_warning(before: &Compilation, after: &Compilation) -> Option<String> 
 }
 
 /// Says why a box can never run, if that is so. The compiler warns only of the first such sibling.
-pub fn never_runs(compilation: &Compilation, timeline: &Timeline, item: usize) -> Option<String> {
-    let (items, module) = (&timeline.outline.items, timeline.module());
+pub fn never_runs(compilation: &Compilation, drawing: &Drawing, item: usize) -> Option<String> {
+    let (items, module) = (&drawing.outline.items, drawing.module());
     let mut warnings = compilation.diagnostics().iter().filter(|it| it.name() == Some(UNREACHABLE));
     warnings.find_map(|warning| {
         let (file, start, _) = place(compilation, warning.location())?;

@@ -6,7 +6,9 @@ mod directory;
 use std::net::SocketAddr;
 use std::time::{Duration, Instant};
 
-use bt_debug::internal::{AgentName, Ending, Frame, LONGEST_ORDER, Order, ProfileOrder, Subject, Tidings};
+use bt_debug::internal::{
+    AgentName, Ending, Frame, LONGEST_ORDER, Order, ProfileOrder, Subject, Tidings,
+};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
