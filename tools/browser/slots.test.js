@@ -23,7 +23,8 @@ test("the agent in a slot is explained with its owner, and can be looked into", 
 });
 
 test("an agent that is attached by hand runs, and is saved in the scenario", async (t) => {
-  const { "hero.toml": _, ...files } = example("skills");
+  const files = example("skills");
+  delete files["hero.toml"];
   const { page, button, enter, folder, read, step, text } = await open(t, files, "hero.bt");
   await step(1);
   await page.getByLabel("Attach to skill").selectOption("leaves.bt");

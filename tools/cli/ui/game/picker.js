@@ -110,10 +110,11 @@ opener.onclick = () => {
   searchAnew();
 };
 // Only the backdrop and the dialog's edge are the dialog itself.
-picker.onclick = ({ target }) => target === picker && picker.close();
+picker.addEventListener("click", ({ target }) => target === picker && picker.close());
 query.oninput = searchAnew;
-query.onkeydown = async (event) => {
-  if (isComposing(event) || !["ArrowDown", "ArrowUp", "Enter", "Escape"].includes(event.key)) return;
+query.addEventListener("keydown", async (event) => {
+  if (isComposing(event) || !["ArrowDown", "ArrowUp", "Enter", "Escape"].includes(event.key))
+    return;
   event.preventDefault();
   if (event.key === "Escape") return picker.close();
   // The list may still be that of what was typed before.
@@ -123,7 +124,7 @@ query.onkeydown = async (event) => {
   const next = markedIndex() + (event.key === "ArrowDown" ? 1 : -1);
   mark(Math.max(0, Math.min(shown.length - 1, next)));
   list.children[markedIndex()]?.scrollIntoView({ block: "nearest" });
-};
+});
 list.onscroll = () => {
   const isAtEnd = list.scrollTop + 2 * list.clientHeight >= list.scrollHeight;
   if (!isAtEnd || shown.length < most || most >= MOST) return;

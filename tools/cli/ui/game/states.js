@@ -59,7 +59,7 @@ const followNext = make(
 const notice = make("div", { id: "notice", role: "status", hidden: true });
 notice.append(sentence, takeBack, followNext);
 // A press on the graph would begin to pan it, and take the click from a button.
-notice.onpointerdown = (event) => event.stopPropagation();
+notice.addEventListener("pointerdown", (event) => event.stopPropagation());
 part("graph").append(notice);
 
 on(["version", "host"], () => {

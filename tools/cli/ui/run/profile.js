@@ -23,7 +23,12 @@ const time = (nanos) => `${(nanos / 1e6).toFixed(nanos < 1e7 ? 2 : 0)} ms`;
 
 /** @type {{ key: "calls" | "hostTime" | "entries" | "keepsAwake", name: string, help: string, write: (value: number) => string }[]} */
 const COLUMNS = [
-  { key: "calls", name: "Host calls", help: "The calls that are written in the node", write: whole },
+  {
+    key: "calls",
+    name: "Host calls",
+    help: "The calls that are written in the node",
+    write: whole,
+  },
   { key: "hostTime", name: "Host time", help: "How long those calls took", write: time },
   { key: "entries", name: "Entries", help: "How often the node was entered", write: whole },
   {

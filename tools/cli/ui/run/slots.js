@@ -43,7 +43,14 @@ function row(slot, files) {
     note.textContent = next === undefined ? "" : `${next || "empty"} from the next tick`;
   });
   const name = make("span", { title: slot }, slot);
-  return make("div", { className: "row slot" }, name, files ? chooser(slot, files) : "", guest, note);
+  return make(
+    "div",
+    { className: "row slot" },
+    name,
+    files ? chooser(slot, files) : "",
+    guest,
+    note,
+  );
 }
 
 async function build() {
