@@ -5,6 +5,8 @@ import { test } from "node:test";
 import { play, serve } from "./games.js";
 import { eventually, open } from "./harness.js";
 
+const FIRST_RECORDING = new URL("../../bindings/debug/tests/fixtures/v1.btr", import.meta.url);
+
 async function attach(t, { address }) {
   const ui = await open(t, {}, "--attach", address);
   const { page, text } = ui;
@@ -47,7 +49,7 @@ for (const language of ["C", "C#"]) {
     await game.tell("spawn 2");
     await button("Follow the new agent").waitFor();
     await enter("hp", "1");
-    await eventually(text("body"), /the agent is gone, so nothing was changed/);
+    await eventually(text("body"), /The agent is gone, so nothing was changed/);
     await page.keyboard.press("Escape");
     await says("despawned");
     await eventually(hp, "3");
@@ -72,7 +74,8 @@ for (const language of ["C", "C#"]) {
 
 test("a value that waits for a paused agent is dropped with it", async (t) => {
   const game = await play(t, ["spawn 1"]);
-  const { enter, hp, says, text } = await attach(t, game);
+  const { choose, enter, hp, says, text } = await attach(t, game);
+  await choose("guard 1");
   await says("live");
   await game.tell("pause 1");
   await says("not ticking", /not ticking “guard 1”/);
@@ -80,7 +83,7 @@ test("a value that waits for a paused agent is dropped with it", async (t) => {
   await eventually(text(".variable"), /from the next tick/);
   await game.tell("despawn 1", "spawn 1");
   await says("despawned");
-  await eventually(text("#toast"), /the agent is gone, so nothing was changed/);
+  await eventually(text("#toast"), /The agent is gone, so nothing was changed/);
   await eventually(hp, "9");
   assert.equal(await game.tell("hp 1"), 9);
 });
@@ -88,6 +91,7 @@ test("a value that waits for a paused agent is dropped with it", async (t) => {
 test("choosing an agent that is not ticking shows nothing of the one before", async (t) => {
   const game = await play(t, ["spawn 1", "spawn 2", "pause 2"]);
   const { page, choose, enter, hp, says, state } = await attach(t, game);
+  await choose("guard 1");
   await says("live");
   await enter("hp", "3");
   await eventually(state("flee()"), "running");
@@ -149,12 +153,13 @@ test("it says what is not a game, and what is a game of a later version", async 
 test("a viewer says that another took over, and can take the game back", async (t) => {
   const game = await play(t, ["spawn 1"]);
   const first = await attach(t, game);
+  await first.choose("guard 1");
   await first.says("live");
   const second = await attach(t, game);
   await first.says("another viewer took over", /Another bt ui has this game/);
   await second.says("live");
   await first.enter("hp", "1");
-  await eventually(first.text("body"), /no game is attached/);
+  await eventually(first.text("body"), /No game is attached/);
   await first.page.keyboard.press("Escape");
 
   await first.button("Take it back").click();
@@ -188,8 +193,7 @@ test("100,000 agents are sorted and searched, and no answer holds them all", asy
 });
 
 test("a game of the first release attaches, and is sent only orders that it knows", async (t) => {
-  const fixture = new URL("../../bindings/debug/tests/fixtures/v1.btr", import.meta.url);
-  const { subject, frames } = JSON.parse(readFileSync(fixture));
+  const { subject, frames } = JSON.parse(readFileSync(FIRST_RECORDING));
   const orders = [];
   let say;
   const game = await serve(t, (socket) => {
@@ -225,4 +229,58 @@ test("a game of the first release attaches, and is sent only orders that it know
   say({ frame: { ...frames[0], tick: 1e6, clock: 0, variables: ["9"] } });
   await says("replaced", /Another agent now has the name and key “guard 7”/);
   await eventually(hp, "7");
+});
+
+test("paused while a game runs past the timeline's limit, the page keeps its tick", async (t) => {
+  const { subject, frames } = JSON.parse(readFileSync(FIRST_RECORDING));
+  let [say, last] = [undefined, 0];
+  /** In each tick, `hp` is the tick's number. */
+  function tickUntil(end) {
+    for (; last < end; last++) {
+      const tick = last + 1;
+      say({ frame: { ...frames[0], tick, clock: tick * 1e6, variables: [String(tick)] } });
+    }
+  }
+  const game = await serve(t, (socket) => {
+    say = (tidings) => socket.write(`${JSON.stringify(tidings)}\n`);
+    const lines = createInterface(socket).on("error", () => socket.destroy());
+    lines.on("line", (line) => {
+      const { hello, follow } = JSON.parse(line);
+      if (hello) say({ welcome: { has_viewer: false } });
+      if (line === '"attach"') say({ agents: { name: "guard", added: [7], removed: [] } });
+      if (!follow) return;
+      say({ switched: 1 });
+      say({ following: [follow, subject] });
+      tickUntil(5);
+    });
+  });
+  const { page, button, hp, text } = await attach(t, game);
+  await eventually(hp, "5");
+  await button("Pause").click();
+  // The second poll from now is sure to say which tick is shown.
+  for (let polls = 0; polls < 2; polls++) await page.waitForResponse(() => true);
+
+  tickUntil(22_000);
+  await eventually(async () => (await page.locator("#scrub").getAttribute("max")) > 20_000, true);
+  assert.deepEqual([await hp(), (await text("#now")()).split(" ·")[0]], ["5", "tick 5"]);
+  await button("Play").click();
+  await eventually(hp, "22000");
+  await button("Pause").click();
+  await page.locator("#scrub").fill("1000");
+  const tick = /^tick (\d+)/.exec(await text("#now")())[1];
+  assert.ok(tick > 2000, "the ticks after the paused one's are forgotten");
+  await eventually(hp, tick);
+});
+
+test("a game's whole crowd is profiled while it sleeps", async (t) => {
+  const game = await play(t, ["spawn 1", "settle 500"]);
+  const { page, button, enter, says, text } = await attach(t, game);
+  await says("live");
+  await page.getByRole("tab", { name: "Profile" }).click();
+  await button("Start profiling").click();
+  await eventually(text("#profile section p"), /^502 agents in .* 502 asleep/);
+  await page.getByRole("tab", { name: "Run" }).click();
+  await enter("hp", "3");
+  await page.getByRole("tab", { name: "Profile" }).click();
+  await eventually(() => page.locator("#profile tbody").first().innerText(), /^flee\(\)[^]*\s1\s/);
 });

@@ -54,6 +54,7 @@ test("nodes are added, wrapped, changed and deleted, and variables added", async
   await page.keyboard.press("Backspace");
   assert.equal(await page.getByLabel("spread", { exact: true }).inputValue(), "nonsens");
   await page.keyboard.press("Escape");
+  await page.locator("#fit").click();
   await box("on(hit)").click();
   await page.keyboard.press("Delete");
   await eventually(
@@ -111,7 +112,7 @@ for (const by of ["buttons", "keys"]) {
       await box(label).last().click();
       await (by === "keys" ? page.keyboard.press(key) : button(name).click());
       if (typed) {
-        await page.getByLabel(typed[0]).fill(typed[1]);
+        await page.getByLabel(typed[0], { exact: true }).fill(typed[1]);
         await page.keyboard.press("Enter");
       }
       const shown = async () => (await page.locator("#source").innerText()).replace(/\s+/g, " ");

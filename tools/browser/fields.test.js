@@ -60,14 +60,14 @@ test("a field commits only what the user meant, and keeps what is refused", asyn
 
   await input.fill("bad");
   await input.press("Enter");
-  await eventually(text(".refusal"), "bad is not a number");
+  await eventually(text(".refusal:visible"), "bad is not a number");
   await show("9");
   await elsewhere();
   assert.equal(await input.inputValue(), "bad");
   assert.equal(await input.getAttribute("aria-invalid"), "true");
   assert.deepEqual(await commits(), ["bad"]);
   await input.press("Escape");
-  assert.equal(await page.locator(".refusal").count(), 0);
+  assert.equal(await page.locator(".refusal:visible").count(), 0);
 
   for (const value of ["vec3(0, 0, 0)", "vec3(-12.25, 0.5, 103.75)"]) {
     await show(value);

@@ -82,7 +82,7 @@ export async function open(t, files, ...args) {
     },
     /** `share` is how far down the target the node is dropped. */
     async drag(from, to, share) {
-      await from.hover({ position: { x: 40, y: 12 } });
+      await from.hover({ position: { x: 12, y: 12 } });
       await page.mouse.down();
       const { x, y, width, height } = await to.boundingBox();
       await page.mouse.move(x + width / 2, y + height * share, { steps: 4 });

@@ -11,7 +11,8 @@ const isFocused = (locator) => locator.evaluate((it) => it === it.ownerDocument.
 
 /** Holds back the page's edits until the function that it gives is called. */
 async function holdEdits(page) {
-  const { promise, resolve } = Promise.withResolvers();
+  let resolve;
+  const promise = new Promise((release) => (resolve = release));
   await page.route("**/api", async (route) => {
     if (route.request().postDataJSON().verb === "edit") await promise;
     await route.continue();

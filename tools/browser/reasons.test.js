@@ -9,7 +9,7 @@ const FILES = { "guard.bt": GUARD, "guard.toml": SCENARIO };
 test("a round that ends within a tick is shown along with the next", async (t) => {
   const { page, box, state, step, text } = await open(t, example("villager"), "villager.bt");
   for (const tick of [1, 2, 3, 4, 5, 6]) await step(tick);
-  await eventually(text("#why"), /plough\(\) was halted[^]*eat\(\) succeeded/);
+  await eventually(text("#why"), /eat\(\) succeeded[^]*plough\(\) was halted/);
 
   await page.getByLabel("Search").fill("eat()");
   await eventually(state("eat()"), "succeeded");
@@ -41,7 +41,7 @@ test("a halt by the host is shown in the next tick", async (t) => {
   await button("Halt").click();
   await eventually(text("#toast"), /^Halted/);
   await step(2);
-  await eventually(text("#why"), /patrol\(\) was halted[^\n]*the host/);
+  await eventually(text("#why"), /the host halted the agent\npatrol\(\) was halted/);
   await eventually(() => box("patrol()").innerText(), /was halted/);
 });
 

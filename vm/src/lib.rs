@@ -115,9 +115,9 @@ pub mod internal {
     pub use crate::lifeline::Lifeline;
     pub use crate::limits::OverLimit;
     #[cfg(feature = "probe")]
-    pub use crate::probe::{Interest, Probe};
+    pub use crate::probe::Probe;
     #[cfg(feature = "probe")]
-    pub use crate::tap::{Glimpse, Sign, State};
+    pub use crate::tap::{Glimpse, Interest, Sign, State};
     pub use crate::value::{Plain, Raw, Tagged};
 
     /// Linked code, for the compiler's generator.

@@ -18,7 +18,7 @@ use crate::program::Program;
 use crate::run::{Machine, Setting};
 use crate::state::{describe, rebuild};
 use crate::storage::{Agent, Attachment, Exclusive, StorageMut};
-use crate::tap::{Glimpse, Tap};
+use crate::tap::{Glimpse, Interest, Tap, Twins};
 use crate::value::{Duration, Status};
 
 /// A probe that has met more programs than this forgets them, since it keeps each alive.
@@ -29,21 +29,6 @@ pub struct Probe<B> {
     /// Those that have twins. Holding them keeps their addresses from being used again.
     programs: Vec<Program<B>>,
     twins: Twins,
-}
-
-/// What a probe is for.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Interest {
-    /// Why each node ran or did not. The twins are not optimised.
-    Reasons,
-    /// What each node costs. The twins are optimised, so they make the same calls as a game's code.
-    Costs,
-}
-
-pub(crate) struct Twins {
-    pub interest: Interest,
-    /// By the address of the original. One whose agents would be over their limit in size is an error.
-    codes: BTreeMap<usize, Result<Code, Error>>,
 }
 
 impl<B> Probe<B> {

@@ -1,5 +1,6 @@
 //! What a machine tells a probe during a tick.
 
+use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 
 use crate::block::{Block, Offset};
@@ -8,9 +9,9 @@ use crate::bytecode::{
 };
 use crate::cause::Cause;
 use crate::code::{Code, timer_of};
+use crate::error::Error;
 use crate::group::Group;
 use crate::host::Log;
-use crate::probe::Twins;
 use crate::storage::{Agent, Storage};
 use crate::value::{Duration, Raw, Status, Value};
 
@@ -24,6 +25,22 @@ pub(crate) struct Tap<'a> {
     pub path: u32,
     /// The host has asked for observations itself.
     pub forwards: bool,
+}
+
+/// What a probe is for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Interest {
+    /// Why each node ran or did not. The twins are not optimised.
+    Reasons,
+    /// What each node costs. The twins are optimised, so they make the same calls as a game's code.
+    Costs,
+}
+
+/// The code that a probe runs in place of each program's own.
+pub(crate) struct Twins {
+    pub interest: Interest,
+    /// By the address of the original. One whose agents would be over their limit in size is an error.
+    pub codes: BTreeMap<usize, Result<Code, Error>>,
 }
 
 /// Something that has just happened in a tick.

@@ -86,7 +86,7 @@ pub enum Tidings {
         profiles: Vec<Profile>,
     },
     /// A tick. A viewer that falls behind misses some.
-    Frame(Frame),
+    Frame(Box<Frame>),
     /// An order could not be carried out.
     Refusal(String),
 }

@@ -133,7 +133,7 @@ impl Session {
             for guest in &tracer.guests()[known.unwrap_or(0)..] {
                 outbox.tell(Tidings::Guest(Subject::of(guest)));
             }
-            outbox.tell(Tidings::Frame(frame.clone()));
+            outbox.tell(Tidings::Frame(frame.clone().into()));
         }
         if let (false, Some(lifeline)) = (mem::replace(&mut followed.is_found, true), lifeline) {
             self.listing.report_end_of(self.choices, lifeline.clone());

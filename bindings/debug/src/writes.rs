@@ -43,12 +43,21 @@ impl Writes {
                 continue;
             }
             let value = state.variable(*id);
-            // NaN differs from itself, but is written the same.
-            if value != *known && literal(&value) != literal(known) {
+            if !is_written_alike(&value, known) {
                 let (variable, by) = (module[*id].name.to_string(), self.suspect.map(|by| by.0));
                 writes.push(Write { variable, value: literal(&value), by });
                 *known = value;
             }
         }
+    }
+}
+
+/// `==` would tell NaN from itself, and not 0 from -0.
+fn is_written_alike(a: &Value, b: &Value) -> bool {
+    let alike = |a: f32, b: f32| a.to_bits() == b.to_bits() || a.is_nan() && b.is_nan();
+    match (a, b) {
+        (Value::Float(a), Value::Float(b)) => alike(*a, *b),
+        (Value::Vec3(a), Value::Vec3(b)) => alike(a.x, b.x) && alike(a.y, b.y) && alike(a.z, b.z),
+        _ => a == b,
     }
 }

@@ -11,6 +11,10 @@ import { make, prose, toast } from "./dom.js";
 /** Longer text than this does not fit beside a name, so the field takes a line of its own. */
 const NARROW_LENGTH = 12;
 
+/** What a list's arrow and padding take of its width, in pixels. */
+const ARROW_WIDTH = 24;
+const ruler = /** @type {CanvasRenderingContext2D} */ (make("canvas").getContext("2d"));
+
 /** @type {WeakMap<Element, Field>} */
 const fields = new WeakMap();
 
@@ -68,7 +72,7 @@ class Field {
     target.addEventListener("keydown", (event) => this.#press(event));
     if (element instanceof HTMLSelectElement)
       target.addEventListener("change", () => this.#submit());
-    else new ResizeObserver(() => this.#fit()).observe(element);
+    new ResizeObserver(() => this.#fit()).observe(element);
   }
 
   /** @param {string} value */
@@ -152,16 +156,23 @@ class Field {
   #fit() {
     const element = this.#element;
     if (element.value.length > NARROW_LENGTH) element.classList.add("wide");
-    if (element instanceof HTMLSelectElement) return;
     // Measuring waits for the next paint, so that the page is not laid out for each field.
     requestAnimationFrame(() => {
-      const isCut = () => element.scrollWidth > element.clientWidth;
-      if (isCut()) element.classList.add("wide");
-      if (!isCut()) return this.#whole.remove();
+      if (isCut(element)) element.classList.add("wide");
+      if (!isCut(element)) return this.#whole.remove();
       this.#whole.textContent = element.value;
       if (!this.#whole.isConnected) element.after(this.#whole);
     });
   }
+}
+
+/** @param {Control} element */
+function isCut(element) {
+  if (element instanceof HTMLInputElement) return element.scrollWidth > element.clientWidth;
+  // A list does not scroll, so its text is measured.
+  ruler.font = getComputedStyle(element).font;
+  const room = element.clientWidth - ARROW_WIDTH;
+  return element.clientWidth > 0 && ruler.measureText(element.value).width > room;
 }
 
 /** @param {PointerEvent} event */

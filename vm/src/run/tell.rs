@@ -3,19 +3,19 @@
 #![cfg_attr(not(feature = "probe"), allow(unused_variables, reason = "there is nobody to tell"))]
 
 use super::Machine;
+#[cfg(feature = "probe")]
+use crate::block::{Block, Width};
 use crate::bytecode::NodeId;
+#[cfg(feature = "probe")]
+use crate::code::Slice;
 use crate::code::{Finding, Passage};
 use crate::host::{Change, Dispatch, Observation};
 use crate::node::Node;
-use crate::value::Status;
 #[cfg(feature = "probe")]
-use crate::{
-    block::{Block, Width},
-    code::Slice,
-    probe::Interest,
-    tap::{Glimpse, Sign, State},
-    value::Raw,
-};
+use crate::tap::{Glimpse, Interest, Sign, State};
+#[cfg(feature = "probe")]
+use crate::value::Raw;
+use crate::value::Status;
 
 impl<B: Dispatch<H>, H: ?Sized> Machine<'_, B, H> {
     #[cold]

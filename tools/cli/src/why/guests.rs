@@ -17,7 +17,10 @@ impl Explainer<'_> {
             };
             let (tree, is_open) = (&self.guests[guest.tree], |_| self.opens_guests);
             let explainer = Explainer::new(tree, self.guests, &guest.history, &is_open);
-            let own = explainer.opening_guests(self.opens_guests).node(tree.root);
+            let mut own = explainer.opening_guests(self.opens_guests).node(tree.root);
+            if let Some(root) = own.first_mut().filter(|_| guest.has_left) {
+                root.text += &format!(", and took it out of `{}`", guest.slot);
+            }
             let own = indented(own, lines[at].depth + 1)
                 .map(|line| Line { guest: line.guest.or(Some(guest.tree)), ..line });
             lines.splice(at + 1..at + 1, own);

@@ -273,7 +273,7 @@ impl Remote {
                     self.refusal = Some(error);
                 }
             }
-            Tidings::Frame(frame) => self.add_frame(frame),
+            Tidings::Frame(frame) => self.add_frame(*frame),
             Tidings::Ended(choice, ending) => {
                 if let Some(followed) = self.followed.as_mut().filter(|_| choice == self.choices) {
                     followed.ending.get_or_insert(ending);

@@ -1,21 +1,18 @@
 //! A game uses names and keys again, and a debugger must never take one agent for another.
 
-use std::collections::BTreeSet;
-use std::io::{BufRead, BufReader, Write};
-use std::net::TcpStream;
+use std::mem;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, mpsc};
-use std::{mem, thread, time};
 
 use bt_debug::Debugger;
-use bt_debug::internal::{
-    AgentName, Ending, Order, PROTOCOL, Recording, Setting, Tidings, tick_member,
-};
+use bt_debug::internal::{AgentName, Ending, Order, Recording, Setting, Tidings, tick_member};
 use bt_vm::internal::native::Native;
 use bt_vm::{
     Agent, Answer, Binding, Bindings, Crowd, Dispatch, Duration, Leaf, Program, Reload, Request,
     Restore, Status, Storage, Unbound,
 };
+
+use crate::viewer::Viewer;
 
 type Leaves = Bindings<()>;
 
@@ -38,73 +35,11 @@ fn recorded(debugger: &Debugger) -> Vec<u64> {
     recording.frames.iter().map(|frame| frame.tick).collect()
 }
 
-struct Viewer {
-    stream: TcpStream,
-    tidings: mpsc::Receiver<Tidings>,
-    keys: BTreeSet<u64>,
-    /// How many keys the game has sent, in all.
-    keys_sent: usize,
-}
-
-impl Viewer {
-    fn attach() -> (Debugger, Self) {
-        Self::greet([Order::Hello(PROTOCOL), Order::Attach])
-    }
-
-    fn greet(orders: impl IntoIterator<Item = Order>) -> (Debugger, Self) {
-        let debugger = Debugger::listen("127.0.0.1:0").unwrap();
-        let stream = TcpStream::connect(debugger.address().unwrap()).unwrap();
-        let (input, (sender, tidings)) =
-            (BufReader::new(stream.try_clone().unwrap()), mpsc::channel());
-        thread::spawn(move || {
-            let mut lines = input.lines().map_while(Result::ok);
-            lines.try_for_each(|line| sender.send(serde_json::from_str(&line).unwrap()).ok())
-        });
-        let mut viewer = Self { stream, tidings, keys: BTreeSet::new(), keys_sent: 0 };
-        orders.into_iter().for_each(|order| viewer.send(order));
-        (debugger, viewer)
-    }
-
-    fn send(&mut self, order: Order) {
-        self.stream.write_all((serde_json::to_string(&order).unwrap() + "\n").as_bytes()).unwrap();
-    }
-
-    /// Runs the game's frames until the viewer hears what it waits for.
-    fn until(&mut self, mut frame: impl FnMut(), is_awaited: impl Fn(&Self, &Tidings) -> bool) {
-        let start = time::Instant::now();
-        while start.elapsed().as_secs() < 60 {
-            frame();
-            while let Ok(tidings) = self.tidings.recv_timeout(time::Duration::from_millis(1)) {
-                if let Tidings::Agents { added, removed, .. } = &tidings {
-                    assert!(added.iter().all(|&key| self.keys.insert(key)));
-                    assert!(removed.iter().all(|key| self.keys.remove(key)));
-                    self.keys_sent += added.len() + removed.len();
-                }
-                if is_awaited(self, &tidings) {
-                    return;
-                }
-            }
-        }
-        panic!("the viewer has waited in vain");
-    }
-
-    fn follow(&mut self, key: u64, mut frame: impl FnMut()) {
-        self.send(Order::Follow(AgentName("guard".into(), key)));
-        self.until(&mut frame, |_, tidings| matches!(tidings, Tidings::Following(..)));
-    }
-
-    /// Sets a variable of an agent that is gone, and expects the game to say both.
-    fn set_in_vain(&mut self, expected: Ending, mut frame: impl FnMut()) {
-        self.send(Order::Set("hp".into(), Setting::Int(1)));
-        self.until(&mut frame, |_, it| matches!(it, Tidings::Ended(_, why) if *why == expected));
-        self.until(&mut frame, |_, it| matches!(it, Tidings::Refusal(why) if why.contains("gone")));
-    }
-}
-
 #[test]
 fn the_next_agent_in_a_place_of_a_crowd_gets_nothing_of_the_last() {
     let program = link(SOURCE);
-    let ways: [fn(&mut Crowd<Leaves>, &Crowd<Leaves>); 3] = [
+    type Way = fn(&mut Crowd<Leaves>, &Crowd<Leaves>);
+    let ways: [Way; 3] = [
         |crowd, _| {
             crowd.despawn(crowd.id_at(0).unwrap(), &mut ()).unwrap();
             crowd.spawn(0);
