@@ -148,6 +148,13 @@ pub struct Event {
     pub values: String,
 }
 
+impl Event {
+    /// Whether this halts a call because one of its own arguments became none.
+    pub fn is_lost_argument(&self) -> bool {
+        self.change == Change::Halted { cause: Cause::MissingArgument, by: Some(self.node) }
+    }
+}
+
 /// What happened to a node.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

@@ -71,8 +71,10 @@ fn check_trace(tree: &Tree, guests: &[Tree], previous: &Frame, frame: &Frame, ta
     for event in &frame.events {
         match event.change {
             Change::Entered => assert!(running.insert(event.node), "{event:?}"),
+            // A call that loses an argument is halted, and then fails.
+            _ if event.is_lost_argument() => {}
             _ if end_of(&event.change).is_some() => {
-                assert!(running.remove(&event.node), "{event:?}")
+                assert!(running.remove(&event.node), "{event:?} in {:?}", frame.events)
             }
             _ => {}
         }
@@ -129,8 +131,10 @@ fn check_reasons(
         let context =
             || format!("tick {}, {node:?} is {state:?}:\n{}", frame.tick, written(&lines));
         let events = |frame: &Frame| {
-            let own = frame.events.iter().filter(|event| event.node == node.0);
-            Vec::from_iter(own.map(|event| event.change.clone()))
+            let mut own = Vec::from_iter(frame.events.iter().filter(|event| event.node == node.0));
+            // The failure that follows such a halt is shown as part of it.
+            own.dedup_by(|next, halt| halt.is_lost_argument() && next.change == Change::Failed);
+            Vec::from_iter(own.iter().map(|event| event.change.clone()))
         };
         let ends = Vec::from_iter(events(frame).iter().filter_map(end_of));
 

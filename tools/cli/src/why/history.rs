@@ -107,6 +107,9 @@ impl History {
         let memory = self.memories.entry(node).or_default();
         match event.change {
             Change::Entered => memory.entry = Some(moment),
+            // A call that loses an argument is halted, and then fails. The halt says more.
+            Change::Failed
+                if memory.end.as_ref().is_some_and(|end| end.event.is_lost_argument()) => {}
             Change::Succeeded | Change::Failed | Change::Halted { .. } => {
                 memory.end = Some(moment.clone());
                 self.last_ends.insert(node, moment);

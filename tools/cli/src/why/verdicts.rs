@@ -236,7 +236,8 @@ impl Explainer<'_> {
         match (&end.event.change, op) {
             (&Change::Halted { cause, by }, _) => {
                 let reason = halt_reason(self.module, cause, by.map(NodeId), |by| self.name(by));
-                Verdict::last(State::Halted, format!("was halted{when}: {reason}"))
+                let failure = if end.event.is_lost_argument() { ", and failed" } else { "" };
+                Verdict::last(State::Halted, format!("was halted{when}{failure}: {reason}"))
             }
             (Change::Succeeded, NodeOp::Check | NodeOp::WaitUntil) => {
                 Verdict::last(State::Succeeded, phrases::with(format!("was true{when}"), values))
