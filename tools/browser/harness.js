@@ -82,7 +82,9 @@ export async function open(t, files, ...args) {
     },
     /** `share` is how far down the target the node is dropped. */
     async drag(from, to, share) {
-      await from.hover({ position: { x: 12, y: 12 } });
+      // Clear of a box's breakpoint, and inside the narrowest button.
+      const grip = Math.min(40, (await from.boundingBox()).width / 2);
+      await from.hover({ position: { x: grip, y: 12 } });
       await page.mouse.down();
       const { x, y, width, height } = await to.boundingBox();
       await page.mouse.move(x + width / 2, y + height * share, { steps: 4 });

@@ -70,7 +70,10 @@ tree main { cast(vec3(-12.25, 0.5, 103.75)) }
   const long = ["vec3(-1234.5677, 0.12345678, -98765.43)", `"${"to the last tick ".repeat(5)}"`];
   await eventually(() => page.locator("#variables .whole").allTextContents(), long);
   const wholes = await page.locator(".whole").allTextContents();
-  assert.deepEqual((await cut()).filter((text) => !wholes.includes(text)), []);
+  assert.deepEqual(
+    (await cut()).filter((text) => !wholes.includes(text)),
+    [],
+  );
   assert.equal(await page.getByLabel("home", { exact: true }).inputValue(), "vec3(0, 0, 0)");
 
   const height = async () => (await page.locator("#why-pane").boundingBox()).height;

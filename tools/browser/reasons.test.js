@@ -15,7 +15,7 @@ test("a round that ends within a tick is shown along with the next", async (t) =
   await eventually(state("eat()"), "succeeded");
   await page.getByLabel("Search").fill("plough()");
   await eventually(state("plough()"), "running");
-  await eventually(() => box("plough()").innerText(), /was halted/);
+  await eventually(() => box("plough()").getAttribute("data-left"), "was halted");
   assert.doesNotMatch(await text("#why")(), /not reached/);
 });
 
@@ -42,7 +42,7 @@ test("a halt by the host is shown in the next tick", async (t) => {
   await eventually(text("#toast"), /^Halted/);
   await step(2);
   await eventually(text("#why"), /the host halted the agent\npatrol\(\) was halted/);
-  await eventually(() => box("patrol()").innerText(), /was halted/);
+  await eventually(() => box("patrol()").getAttribute("data-left"), "was halted");
 });
 
 test("a variable's breakpoint stops at a change that is undone in the same tick", async (t) => {

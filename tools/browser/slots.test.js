@@ -41,6 +41,9 @@ test("an agent that is attached by hand runs, and is saved in the scenario", asy
   await button("empty").waitFor();
   await enter("Scenario name", "cast");
   await eventually(text("#toast"), "Saved cast.toml");
-  assert.match(read("cast.toml"), /attach = \{ skill = \{ source = "fireball.bt"[^]*detach = \["skill"\]/);
+  assert.match(
+    read("cast.toml"),
+    /attach = \{ skill = \{ source = "fireball.bt"[^]*detach = \["skill"\]/,
+  );
   execFileSync("bt", ["test", "cast.toml"], { cwd: folder });
 });

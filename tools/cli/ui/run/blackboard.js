@@ -155,3 +155,9 @@ function update() {
 on(["version"], build);
 on(["frames"], () => pending.clear());
 on(["cursor", "marks"], update);
+on(["host"], () => {
+  // What waited for the agent's next tick is dropped with the agent.
+  if (!store.game || ["live", "not_ticking"].includes(store.game.state)) return;
+  pending.clear();
+  update();
+});
