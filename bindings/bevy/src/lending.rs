@@ -5,7 +5,7 @@ use std::cell::Cell;
 use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
-use bevy_ecs::query::Allow;
+use bevy_ecs::query::{Allow, QueryFilter};
 use bevy_ecs::system::SystemParam;
 use bt_vm::Group;
 
@@ -52,14 +52,15 @@ pub(crate) enum Home {
     Gone,
 }
 
-/// Says which group each entity is in, without borrowing any.
+/// Says which group each entity is in, without borrowing any. It reads only the entities that pass
+/// the filter, so a host in the same system may borrow the others whole.
 #[derive(SystemParam)]
-pub(crate) struct Memberships<'w, 's> {
-    members: Query<'w, 's, &'static InGroup, Allow<Disabled>>,
+pub(crate) struct Memberships<'w, 's, F: QueryFilter + 'static = ()> {
+    members: Query<'w, 's, &'static InGroup, (F, Allow<Disabled>)>,
     holders: Query<'w, 's, (), (With<BehaviorGroup>, Allow<Disabled>)>,
 }
 
-impl Memberships<'_, '_> {
+impl<F: QueryFilter> Memberships<'_, '_, F> {
     pub fn home_of(&self, entity: Entity) -> Home {
         match self.members.get(entity) {
             Ok(&InGroup(holder)) if self.holders.contains(holder) => Home::With(holder),

@@ -133,7 +133,7 @@ fn hand_out<L: Send + Sync + 'static>(world: &mut World, reloads: &[Arc<Reload<L
 fn tick<L, H>(
     mut behaviors: Query<(Entity, &mut Behavior<L>)>,
     mut unhalted: ResMut<Unhalted<L>>,
-    memberships: Memberships,
+    memberships: Memberships<With<Behavior<L>>>,
     time: Res<Time>,
     mut host: StaticSystemParam<H>,
     #[cfg(feature = "debug")] mut debugger: Option<ResMut<BehaviorDebugger>>,

@@ -222,8 +222,8 @@ typedef struct bt_report {
     struct bt_names lost_variables;
     // The slots whose agents were halted and dropped.
     struct bt_names emptied_slots;
-    // The used limits and cooling cooldowns whose state was lost, for some agent at least. Each is
-    // a text for people, such as `limit(1) { gift() } in greet`.
+    // The used limits, cooling cooldowns, cursors, kept raises and `lasting var`s whose state was
+    // lost, for some agent at least. Each is a text for people, such as `limit(1) { gift() } in greet`.
     struct bt_names lost_state;
 } bt_report;
 
@@ -705,7 +705,7 @@ bt_result bt_compile_file_within(const char *path,
                                  size_t limit_count,
                                  struct bt_bytecode **out);
 
-// Compiles text that imports nothing.
+// Compiles text that imports no file.
 bt_result bt_compile_source(const char *text, size_t length, struct bt_bytecode **out);
 
 // Like `bt_compile_source`, with lower limits, which stay with the bytecode.

@@ -82,7 +82,7 @@ pub unsafe extern "C" fn bt_compile_file_within(
     })
 }
 
-/// Compiles text that imports nothing.
+/// Compiles text that imports no file.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bt_compile_source(
     text: *const c_char,

@@ -49,8 +49,8 @@ pub struct bt_report {
     pub lost_variables: bt_names,
     /// The slots whose agents were halted and dropped.
     pub emptied_slots: bt_names,
-    /// The used limits and cooling cooldowns whose state was lost, for some agent at least. Each is
-    /// a text for people, such as `limit(1) { gift() } in greet`.
+    /// The used limits, cooling cooldowns, cursors, kept raises and `lasting var`s whose state was
+    /// lost, for some agent at least. Each is a text for people, such as `limit(1) { gift() } in greet`.
     pub lost_state: bt_names,
 }
 

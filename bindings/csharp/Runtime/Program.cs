@@ -41,10 +41,10 @@ namespace Bt
             return new Bytecode(Native.bt_compile_file_within(Text.Name(path), Text.Name(folder), list, (UIntPtr)list.Length, out IntPtr made), made);
         }
 
-        /// <summary>Compiles text that imports nothing.</summary>
+        /// <summary>Compiles text that imports no file.</summary>
         public static Bytecode CompileSource(string source) { return CompileSource(source, DefaultLimits); }
 
-        /// <summary>Compiles text that imports nothing, with lower limits, which stay with the bytecode.</summary>
+        /// <summary>Compiles text that imports no file, with lower limits, which stay with the bytecode.</summary>
         public static Bytecode CompileSource(string source, IReadOnlyDictionary<Limit, ulong> limits)
         {
             byte[] text = Encoding.UTF8.GetBytes(source);

@@ -44,8 +44,8 @@ namespace Bt
         /// <summary>The slots whose agents were halted and dropped.</summary>
         public IReadOnlyList<string> EmptiedSlots { get; }
         /// <summary>
-        /// The used limits and cooling cooldowns whose state was lost, for some agent at least. Each is a
-        /// text for people, such as <c>limit(1) { gift() } in greet</c>.
+        /// The used limits, cooling cooldowns, cursors, kept raises and lasting variables whose state was lost, for
+        /// some agent at least. Each is a text for people, such as <c>limit(1) { gift() } in greet</c>.
         /// </summary>
         public IReadOnlyList<string> LostState { get; }
 

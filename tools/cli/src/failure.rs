@@ -13,6 +13,8 @@ pub type Outcome<T = ()> = Result<T, Failure>;
 pub enum Failure {
     Diagnostics(Diagnostics),
     Message(String),
+    /// The command line is wrong, in a way that its parser cannot see.
+    Usage(String),
     /// One for each file that has errors.
     Several(Vec<Failure>),
     /// Whatever there is to say has been said.
@@ -30,7 +32,7 @@ impl Failure {
     pub fn report(&self) {
         match self {
             Self::Diagnostics(diagnostics) => terminal::show_diagnostics(diagnostics),
-            Self::Message(message) => {
+            Self::Message(message) | Self::Usage(message) => {
                 terminal::warn(format_args!("{BAD}error{BAD:#}: {message}\n"))
             }
             Self::Several(failures) => failures.iter().for_each(Self::report),
@@ -44,7 +46,7 @@ impl Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Diagnostics(diagnostics) => diagnostics.fmt(f),
-            Self::Message(message) => f.write_str(message),
+            Self::Message(message) | Self::Usage(message) => f.write_str(message),
             Self::Several(failures) => failures.iter().try_for_each(|failure| failure.fmt(f)),
             Self::Reported | Self::OutputClosed => Ok(()),
         }

@@ -182,6 +182,7 @@ pub fn write_output<'a>(
             (has_extension(&target, "toml") || has_extension(path, "toml"), "a scenario"),
             (is_recording(&target), "a recording"),
             (starts_with(&target, b"\0bts"), "a save"),
+            (starts_with(&target, b"\0btg"), "a group's save"),
         ];
         if let Some((_, sort)) = sorts.iter().find(|(is_one, _)| *is_one) {
             let refusal = format!("the output would overwrite {sort}; choose another name");

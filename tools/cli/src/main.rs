@@ -67,7 +67,7 @@ fn main() -> ExitCode {
         Ok(()) | Err(Failure::OutputClosed) => ExitCode::SUCCESS,
         Err(failure) => {
             failure.report();
-            ExitCode::FAILURE
+            ExitCode::from(if let Failure::Usage(_) = failure { 2 } else { 1 })
         }
     }
 }

@@ -29,8 +29,8 @@ pub struct Report {
     /// The slots whose agents were halted and dropped, as the slot is gone or no longer fits them.
     pub emptied_slots: Vec<Arc<str>>,
     /// The nodes whose lasting state was lost, for some agent at least: a limit that had been used,
-    /// a cooldown that was cooling, or a `lasting var` that did not have its initial value, with no
-    /// sure counterpart in the new program.
+    /// a cooldown that was cooling, a cursor past its first child, a raise that an `on` kept, or a
+    /// `lasting var` that did not have its initial value, with no sure counterpart in the new program.
     ///
     /// Each is named as the old program had it, such as `limit(1) { gift() } in greet`. The text is
     /// for people, and its wording may change.

@@ -48,10 +48,10 @@ impl Bind {
             (Lang::Csharp, false, false) => Language::CSharp,
             (Lang::Csharp, false, true) => Language::ManagedCSharp,
             (Lang::C | Lang::Csharp, true, _) => {
-                return Err(Failure::Message("`--native` is only for `--lang rust`".into()));
+                return Err(Failure::Usage("`--native` is only for `--lang rust`".into()));
             }
             (Lang::Rust | Lang::C, _, true) => {
-                return Err(Failure::Message("`--managed` is only for `--lang csharp`".into()));
+                return Err(Failure::Usage("`--managed` is only for `--lang csharp`".into()));
             }
         };
         if self.watch {

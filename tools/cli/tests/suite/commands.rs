@@ -192,7 +192,7 @@ fn bind_writes_native_code_for_rust_or_says_why_not() {
     let warning = "warning: large.bt: the program keeps the interpreter: it has 3001 instructions, and native code is made for at most 3000\n";
     assert_eq!(has_code("large.bt --lang rust --native"), (false, warning.into()));
     let refused = bt(&folder, "bind a.bt --lang c --native -o a.h");
-    assert!(refused.status != 0 && refused.err.contains("only for `--lang rust`"));
+    assert!(refused.status == 2 && refused.err.contains("only for `--lang rust`"));
 }
 
 #[test]
@@ -204,12 +204,12 @@ fn bind_writes_managed_code_of_any_size_for_csharp_or_says_why_not() {
     let glue = std::fs::read_to_string(folder.path().join("out.cs")).unwrap();
     assert_eq!(glue.matches("Operations.IntAdd(").count(), 3000);
 
-    for (arguments, message) in [
-        ("large.bt --lang rust", "only for `--lang csharp`"),
-        ("library.bt --lang csharp", "no tree where an agent could start"),
+    for (arguments, status, message) in [
+        ("large.bt --lang rust", 2, "only for `--lang csharp`"),
+        ("library.bt --lang csharp", 1, "no tree where an agent could start"),
     ] {
         let refused = bt(&folder, &format!("bind {arguments} --managed -o refused"));
-        assert!(refused.status != 0 && refused.err.contains(message), "{}", refused.err);
+        assert!(refused.status == status && refused.err.contains(message), "{}", refused.err);
         assert!(!folder.path().join("refused").exists());
     }
 }

@@ -100,7 +100,7 @@ fn the_page_adds_a_tree_with_its_import() {
     for edit in [
         json!({ "what": "wrap", "item": "a()", "entry": "recover" }),
         json!({ "what": "add", "at": "recover(1)", "place": "inside", "entry": "claim" }),
-        json!({ "what": "argument", "item": "recover(1)", "name": "times", "text": "3" }),
+        json!({ "what": "argument", "item": "recover(1)", "name": "count", "text": "3" }),
     ] {
         assert_eq!(ui.edit(edit), Value::Null);
     }
@@ -154,9 +154,9 @@ fn the_editor_explains_the_trees_and_does_not_rename_them() {
     let offered = editor.ask("completion", &text("‸"));
     assert!(each(&offered, "label").contains(&"tidy_after"));
     let signature = editor.ask("signatureHelp", &text("recover(‸) { success() success() }"));
-    assert_eq!(signature["signatures"][0]["label"], "recover(times: int) { work remedy }");
+    assert_eq!(signature["signatures"][0]["label"], "recover(count: int) { work remedy }");
 
-    for main in ["on‸ce { n = 1 }", "recover(ti‸mes: n) { success() success() }"] {
+    for main in ["on‸ce { n = 1 }", "recover(co‸unt: n) { success() success() }"] {
         let refusal = editor.rename("main.bt", &text(main), "other").unwrap_err();
         assert!(refusal.contains("is part of the standard library"), "{refusal}");
     }

@@ -64,7 +64,13 @@ fn a_recording_is_replayed_and_explained() {
 
 #[test]
 fn no_output_replaces_what_cannot_be_made_again() {
-    let kept = [("m.toml", "[[step]]"), ("bug.btr", "{}"), ("slot1", "\0bts"), ("M.BT", "")];
+    let kept = [
+        ("m.toml", "[[step]]"),
+        ("bug.btr", "{}"),
+        ("slot1", "\0bts"),
+        ("squad1", "\0btg"),
+        ("M.BT", ""),
+    ];
     let folder = folder(&[&kept[..], &[("main.bt", "tree main { success() }")]].concat());
     for command in ["graph", "build", "bind --lang c"] {
         for (name, text) in kept {
