@@ -2,7 +2,7 @@
 
 # Sets c_arch, c_os and c_env to what the C compiler builds for, in the words of Rust's `cfg`.
 # Each is empty if it is not one that is known here.
-function(bt_describe_c_target)
+function(_bt_describe_c_target)
     # The compiler is asked, since CMAKE_SYSTEM_PROCESSOR is blind to flags such as -m32.
     set(probe "${CMAKE_CURRENT_BINARY_DIR}/probe/arch.c")
     file(WRITE "${probe}" [[
@@ -49,7 +49,7 @@ endfunction()
 
 # Sets `out` to how a Rust target differs from the C compiler's, or to nothing if they agree in all
 # that is known. Further arguments go to rustc, and without any it describes its own machine.
-function(bt_compare_rust_target out)
+function(_bt_compare_rust_target out)
     execute_process(COMMAND "${BT_RUSTC}" --print cfg ${ARGN}
         WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
         RESULT_VARIABLE failed OUTPUT_VARIABLE cfg ERROR_VARIABLE error)
@@ -68,17 +68,17 @@ function(bt_compare_rust_target out)
 endfunction()
 
 # Sets `out` to the target that cargo must be given, or to nothing if its own machine's fits.
-function(bt_choose_rust_target out)
+function(_bt_choose_rust_target out)
     list(LENGTH CMAKE_OSX_ARCHITECTURES arch_count)
     if(APPLE AND arch_count GREATER 1)
         message(FATAL_ERROR "bt: cargo builds for one architecture at a time. Configure once for "
             "each of CMAKE_OSX_ARCHITECTURES, and join the results with lipo.")
     endif()
-    bt_describe_c_target()
+    _bt_describe_c_target()
 
     set(target "${BT_RUST_TARGET}")
     if(NOT target)
-        bt_compare_rust_target(difference)
+        _bt_compare_rust_target(difference)
         # In a cross build, what is not known cannot be taken to be like this machine.
         if(NOT difference AND (NOT CMAKE_CROSSCOMPILING OR (c_arch AND (c_env OR c_os STREQUAL "macos"))))
             set(${out} "" PARENT_SCOPE)
@@ -103,7 +103,7 @@ function(bt_choose_rust_target out)
         endif()
     endif()
 
-    bt_compare_rust_target(difference --target "${target}")
+    _bt_compare_rust_target(difference --target "${target}")
     if(difference)
         message(FATAL_ERROR "bt: the Rust target ${target} does not fit ${CMAKE_C_COMPILER}: "
             "${difference}. Set BT_RUST_TARGET to one from `rustc --print target-list`.")

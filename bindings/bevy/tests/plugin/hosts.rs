@@ -4,6 +4,7 @@ use bevy_app::prelude::*;
 use bevy_asset::prelude::*;
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
+use bevy_ecs::resource::IsResource;
 use bevy_ecs::system::SystemParam;
 use bt_bevy::{Behavior, BehaviorPlugin, BehaviorTree, CallEntity, TickBehaviors};
 use bt_conformance::citizen;
@@ -170,4 +171,35 @@ fn a_behavior_that_is_taken_from_its_entity_keeps_its_agent() {
     let entity = town.spawn_walker();
     let behavior = town.world().entity_mut(entity).take::<Citizen>().unwrap();
     assert!(!behavior.agent().unwrap().is_running());
+}
+
+/// Borrows every entity that is not an agent whole.
+#[derive(SystemParam)]
+struct Scenery<'w, 's> {
+    props: Query<'w, 's, EntityMut<'static>, (Without<Citizen>, Without<IsResource>)>,
+}
+
+#[derive(Component)]
+struct Trodden(bool);
+
+impl citizen::Host for Scenery<'_, '_> {
+    fn walk_to(&mut self, _: Call, _: f32, _: f32) -> Status {
+        for mut prop in &mut self.props {
+            if let Some(mut trodden) = prop.get_mut::<Trodden>() {
+                trodden.0 = true;
+            }
+        }
+        Status::Running
+    }
+}
+
+#[test]
+fn a_host_can_borrow_the_other_entities_whole() {
+    let source = format!("{DECLARATIONS} tree main {{ walk_to(1, 1) }}");
+    let plugin = |app: &mut App| _ = app.add_plugins(BehaviorPlugin::<_, Scenery>::new(link));
+    let mut game = Game::with(&[("a.bt", source.as_bytes())], plugin);
+    let behavior = Citizen::new(game.load("a.bt"), 0);
+    game.app.world_mut().spawn(behavior);
+    let grass = game.app.world_mut().spawn(Trodden(false)).id();
+    game.until(|world| world.get::<Trodden>(grass).unwrap().0);
 }
