@@ -284,3 +284,17 @@ test("a game's whole crowd is profiled while it sleeps", async (t) => {
   await page.getByRole("tab", { name: "Profile" }).click();
   await eventually(() => page.locator("#profile tbody").first().innerText(), /^flee\(\)[^]*\s1\s/);
 });
+
+test("a paused page says so, and sends a value even if an old tick shows the same", async (t) => {
+  const game = await play(t, ["spawn 1"]);
+  const { button, enter, hp, says, text } = await attach(t, game);
+  await says("live");
+  await button("Pause").click();
+  await says("paused; the game goes on");
+  await button("hit").click();
+  await eventually(() => game.tell("hp 1"), 8);
+  assert.equal(await hp(), "9");
+  await enter("hp", "9");
+  await eventually(() => game.tell("hp 1"), 9);
+  await eventually(text("#toast"), "hp was sent to the game; play to see it");
+});

@@ -163,3 +163,34 @@ test("of 2,000 nodes only those in view have elements", async (t) => {
   await page.getByLabel("Search").fill("act(499)");
   await box("act(499)").click();
 });
+
+test("→ after a choice in a list steps, and the timeline marks a halt in its colour", async (t) => {
+  const { page, text } = await open(t, FILES, "guard.bt");
+  const list = page.getByLabel("flee", { exact: true });
+  await list.click();
+  await page.keyboard.press("Enter");
+  const chosen = await list.inputValue();
+  for (const tick of [1, 2, 3, 4]) {
+    await page.keyboard.press("ArrowRight");
+    await eventually(text("#now"), new RegExp(`^tick ${tick} `));
+  }
+  assert.equal(await list.inputValue(), "running");
+  assert.equal(chosen, "success");
+  const corner = (canvas) => [
+    ...canvas.getContext("2d").getImageData(canvas.width - 1, 0, 1, 1).data,
+  ];
+  assert.deepEqual(await page.locator("#marks").evaluate(corner), [0xf5, 0x9a, 0x55, 0xff]);
+});
+
+test("a scenario that was played across an edit is saved with a notice", async (t) => {
+  const { box, button, enter, step, text, write } = await open(t, FILES, "guard.bt");
+  await step(1);
+  write("guard.bt", GUARD.replace("health < 20", "health < 200"));
+  await box("when(health < 200)").waitFor();
+  await enter("Scenario name", "across");
+  await eventually(text("#toast"), /^Saved .*across.toml, but the program has changed/);
+
+  write("guard.toml", "[[step]]\nset.gone = 1");
+  await button("Restart").click();
+  await eventually(text("#mode"), "the scenario does not fit");
+});

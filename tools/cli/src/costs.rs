@@ -88,11 +88,10 @@ pub fn rows(tree: &Tree, outline: &Outline, profile: &Profile, all: &[Profile]) 
     rows.collect()
 }
 
-/// Such as `guard.bt: main`, or just the tree's name if its bytecode has no source.
+/// Such as `guard.bt: main`, with the program's main file. It is just the tree's name if the bytecode has no source.
 pub fn title(tree: &Tree) -> String {
-    let module = tree.module();
-    match module.spans.get(tree.root.index()) {
-        Some(span) => format!("{}: {}", module[span.file].path, tree.name()),
+    match tree.module().files.first() {
+        Some(file) => format!("{}: {}", file.path, tree.name()),
         None => tree.name().into(),
     }
 }

@@ -31,7 +31,9 @@ let toastTimer = 0;
 /** @param {string} text @param {"error" | "note"} [sort] */
 export function toast(text, sort = "error") {
   const element = part("toast");
-  element.replaceChildren(...prose(text[0].toUpperCase() + text.slice(1)));
+  // Several lines are a diagnostic, whose columns must line up.
+  if (text.includes("\n")) element.replaceChildren(make("pre", {}, text));
+  else element.replaceChildren(...prose(text[0].toUpperCase() + text.slice(1)));
   element.className = sort;
   element.hidden = false;
   clearTimeout(toastTimer);

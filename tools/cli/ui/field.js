@@ -23,14 +23,15 @@ const fields = new WeakMap();
  * @param {string} label
  * @param {string[] | null} options
  * @param {Commit} commit
+ * @param {{ isOfAnyTick?: boolean }} [settings] The value shown may be an old one, so typing it again is a change.
  * @returns {Control}
  */
-export function field(label, options, commit) {
+export function field(label, options, commit, { isOfAnyTick = false } = {}) {
   /** @type {Control} */
   const element = document.createElement(options ? "select" : "input");
   Object.assign(element, { className: "field", ariaLabel: label, spellcheck: false });
   element.append(...(options ?? []).map((option) => new Option(option, option)));
-  fields.set(element, new Field(element, commit));
+  fields.set(element, new Field(element, commit, isOfAnyTick));
   return element;
 }
 
@@ -58,9 +59,11 @@ class Field {
   #whole = make("small", { className: "whole", ariaHidden: "true" });
   #element;
   #commit;
+  #isOfAnyTick;
 
-  /** @param {Control} element @param {Commit} commit */
-  constructor(element, commit) {
+  /** @param {Control} element @param {Commit} commit @param {boolean} isOfAnyTick */
+  constructor(element, commit, isOfAnyTick) {
+    this.#isOfAnyTick = isOfAnyTick;
     this.#element = element;
     this.#commit = commit;
     this.#value = element.value;
@@ -104,7 +107,8 @@ class Field {
 
   async #submit() {
     const text = this.#element.value;
-    if (text === this.#value && this.#element instanceof HTMLInputElement) return this.#showValue();
+    const isNoChange = text === this.#value && !this.#isOfAnyTick;
+    if (isNoChange && this.#element instanceof HTMLInputElement) return this.#showValue();
     this.#enter("sent");
     const [own, shows] = [++this.#commits, this.#shows];
     const refusal = await this.#commit(text);

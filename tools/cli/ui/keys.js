@@ -87,7 +87,9 @@ addEventListener("keydown", (event) => {
   const { target, key } = event;
   if (isComposing(event) || event.defaultPrevented) return;
   if (key === "Tab") isFocusFromClick = false;
-  if (isTyping || is(target, `${TEXT_FIELDS}, select`)) {
+  // A list that was used with the mouse keeps the focus, and these would change its choice.
+  const isStepping = isFocusFromClick && ["ArrowLeft", "ArrowRight"].includes(key);
+  if (isTyping || is(target, TEXT_FIELDS) || (is(target, "select") && !isStepping)) {
     if (key !== "Escape") return;
     if (target instanceof HTMLElement) target.blur();
     isTyping = false;

@@ -48,7 +48,7 @@ export const store = {
 
 /**
  * `opened` is the page's first timeline, and `timeline` is any other that begins. Each follows a `version`.
- * @typedef {"version" | "opened" | "timeline" | "host" | "frames" | "cursor" | "selection" | "folds" | "marks"} Topic
+ * @typedef {"version" | "opened" | "timeline" | "host" | "frames" | "cursor" | "selection" | "folds" | "marks" | "playing"} Topic
  */
 
 const bus = new EventTarget();

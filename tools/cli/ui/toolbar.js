@@ -64,6 +64,8 @@ on(["version"], () => {
       .filter((found) => found.isError === isError)
       .map(({ text }) => make("pre", {}, text)),
   );
+  const { misfit } = store.sandbox ?? {};
+  if (misfit) warnings.unshift(make("pre", {}, `The scenario is not played.\n${misfit}`));
   const heading = program
     ? "The text has errors. This is the last version that had none."
     : "The text has errors.";

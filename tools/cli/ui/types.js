@@ -26,7 +26,7 @@
  * @typedef {{ title: string, program: Program | null, diagnostics: { isError: boolean, text: string }[], editing: Editing | null, timeline?: number | null, slots: string[] }} Version `slots` lead to the agent that is shown.
  * @typedef {{ variable: string, value: string, by: number | null }} Write
  * @typedef {{ tick: number, clock: number, status: string, stack: number[], variables: string[], shared: string[], writes: Write[], logs: string[], guests: [string, string][], hasHalt: boolean, hasEntry: boolean }} Frame
- * @typedef {{ answers: { answer: string, writes: string[] }[], ticksInScript: number, dt: number, agents: string[], following: number }} Sandbox
+ * @typedef {{ answers: { answer: string, writes: string[] }[], ticksInScript: number, dt: number, agents: string[], following: number, isEdited: boolean, misfit: string | null }} Sandbox
  * @typedef {{ revision: number, frames: Frame[], kept: [number, number][], breakpoints: string[] | null, hasBreakpoints: boolean, version?: Version, sandbox?: Sandbox, game?: Game }} News
  * @typedef {"running" | "holding" | "succeeded" | "failed" | "halted" | "cooling" | "idle" | "unknown" | "earlier"} State
  * @typedef {{ depth: number, node: number, guest: number | null, state: State, text: string }} Line

@@ -1,16 +1,18 @@
 //! What the fuzz targets share: a host for any program, and a workout for whatever loads.
 
-use bt_vm::internal::{Role, Type};
+use bt_vm::internal::{EventId, Role, Type};
 use bt_vm::{
-    Agent, Answer, Binding, Bytecode, Dispatch, Duration, Group, Leaf, Limit, Limits, LinkOptions,
-    Log, Program, Reload, Request, Restore, Status, Unbound, Value,
+    Agent, Answer, Binding, Bytecode, Datum, Dispatch, Duration, Group, Leaf, Limit, Limits,
+    LinkOptions, Log, Program, Reload, Request, Restore, Status, Unbound, Value,
 };
 
-/// Every sort of node, to restore saves into.
-pub const EVERYTHING: &str = include_str!("../../tests/fixtures/v1/everything.bt");
-
-/// Shared variables in each of their uses, to restore saves into.
-pub const SHARING: &str = include_str!("../../tests/fixtures/sharing.bt");
+/// The programs that saves are restored into. Between them they have every sort of node and of state.
+pub const FIXTURES: [&str; 4] = [
+    include_str!("../../tests/fixtures/v1/everything.bt"),
+    include_str!("../../tests/fixtures/control.bt"),
+    include_str!("../../tests/fixtures/reuse.bt"),
+    include_str!("../../tests/fixtures/sharing.bt"),
+];
 
 /// The host of [`Anything`].
 pub struct Host {
@@ -125,9 +127,13 @@ pub fn run(bytecode: &Bytecode) {
 pub fn exercise(agent: &mut Agent<Anything>, host: &mut Host, ticks: u32) {
     let program = agent.program().clone();
     for tick in 0..ticks {
-        for event in program.bytecode().module().events.iter().take(tick as usize % 3) {
-            // This fails if a field has no default. The tree's own `raise`s cover such events.
-            drop(agent.raise(program.event(event).expect("it is declared")));
+        let module = program.bytecode().module();
+        for (index, event) in module.events.iter().enumerate().take(tick as usize % 3) {
+            let fields = module.fields_of(EventId::new(index)).iter().map(|field| field.ty.kind);
+            let values =
+                Vec::from_iter(fields.map(|kind| module.value(kind, kind.plain().default_value())));
+            let data = Vec::from_iter(values.iter().map(|value| value as &dyn Datum));
+            drop(agent.raise_with(program.event(event).expect("it is declared"), &data));
         }
         host.group.advance(Duration::from_millis(70));
         agent.tick(host, Duration::from_millis(70));

@@ -20,6 +20,7 @@ mod seeds;
 mod semantics;
 mod slots;
 mod stored;
+mod stored_additions;
 mod values;
 
 use std::collections::HashMap;

@@ -26,8 +26,8 @@ impl<'a> Watcher<'a> {
     /// `files` are those of the `main` program.
     pub fn new(main: &'a Path, mut files: Vec<PathBuf>, scenario: &'a Scenario) -> Self {
         terminal::warn(format_args!("watching {}; press Ctrl-C to stop\n", main.display()));
-        for member in scenario.members.iter().filter(|member| !member.is_from(main)) {
-            files.extend(files::load(&member.source, Warnings::Hide).files);
+        for source in scenario.sources().filter(|it| files::real(it) != files::real(main)) {
+            files.extend(files::load(source, Warnings::Hide).files);
         }
         let contents = read(&files);
         Self {
@@ -90,8 +90,9 @@ impl<'a> Watcher<'a> {
             }
         }
         let (of_agents, of_group) = player.reload(self.scenario, &programs?)?;
-        let of_agents = player.actors.iter().zip(&of_agents).map(|(actor, report)| {
-            summary(&actor.name.get().map(|name| format!("{name}: ")).unwrap_or_default(), report)
+        let of_agents = player.actors.iter().zip(&of_agents).flat_map(|(actor, reports)| {
+            let whose = actor.name.get().map(|name| format!("{name}: ")).unwrap_or_default();
+            reports.iter().map(move |report| summary(&whose, report))
         });
         Ok(of_agents.chain([summary("shared ", &of_group)]).collect())
     }

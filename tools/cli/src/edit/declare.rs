@@ -24,6 +24,9 @@ pub struct NewDeclaration {
     /// Each parameter, field or enum value, as it is written.
     #[serde(default)]
     members: Vec<String>,
+    /// Which of the program's files it goes in. The first is the main one.
+    #[serde(default)]
+    file: usize,
 }
 
 #[derive(Deserialize, Clone, Copy, PartialEq)]
@@ -41,10 +44,10 @@ enum Kind {
 }
 
 impl NewDeclaration {
-    /// It goes in the main file.
     pub fn splice(&self, syntax: &Syntax<'_>) -> Result<Splice, Refusal> {
         let (name, ty, value) = (self.name.trim(), &self.ty, self.value.trim());
         check_name(name)?;
+        let own = syntax.texts.get(self.file).ok_or("the program has no such file")?;
         let members = self.members.join(", ");
         let list = if members.is_empty() { String::new() } else { format!("({members})") };
         let implied = if ty == "event" { Kind::Event } else { Kind::Variable };
@@ -65,12 +68,12 @@ impl NewDeclaration {
             Kind::Query => format!("query {name}({members}) -> {ty}"),
             Kind::Slot => format!("slot {name}({members})"),
             Kind::Tree => {
-                let body = indented(syntax.texts[0], NOTHING);
-                return Ok(new_tree(syntax, 0, &format!("{name}{list}"), &body));
+                let body = indented(own, NOTHING);
+                return Ok(new_tree(syntax, self.file, &format!("{name}{list}"), &body));
             }
         };
-        let (at, text) = new_declaration(syntax.texts[0], &declaration);
-        Ok(Splice::insert(0, at, text))
+        let (at, text) = new_declaration(own, &declaration);
+        Ok(Splice::insert(self.file, at, text))
     }
 }
 

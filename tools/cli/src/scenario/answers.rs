@@ -35,6 +35,11 @@ impl Answers {
         given.iter().rev().find(|(pattern, _)| pattern.fits(call)).map(|(_, reply)| reply)
     }
 
+    /// All that can still answer a leaf, in the order given.
+    pub fn of(&self, leaf: &str) -> &[(Pattern, Reply)] {
+        self.0.get(leaf).map_or(&[], Vec::as_slice)
+    }
+
     /// The answer that was given for a leaf's bare name.
     pub fn general(&self, leaf: &str) -> Option<&Reply> {
         self.0.get(leaf)?.first().filter(|(pattern, _)| pattern.is_bare()).map(|(_, reply)| reply)

@@ -11,7 +11,9 @@ use super::expect::Difference;
 use super::sheet::Sheet;
 use super::steps::StepReader;
 use super::values::{self, Entry};
-use super::{AgentName, Fault, Member, Origin, Scenario, Script, Settings, link_options};
+use super::{
+    AgentName, Attachment, Fault, Member, Origin, Scenario, Script, Settings, link_options,
+};
 use crate::failure::{Failure, Outcome};
 use crate::files::{self, TextFile, real};
 
@@ -151,7 +153,8 @@ impl ScenarioFile {
         (scenario.steps, scenario.attached) =
             StepReader::new(&scenario, &self.sheets, &mut faults).read(&steps)?;
         let programs = scenario.members.iter().map(|member| member.program.bytecode());
-        scenario.group = Group::new(programs.chain(&scenario.attached))?;
+        scenario.group =
+            Group::new(programs.chain(scenario.attached.iter().map(Attachment::bytecode)))?;
         if faults.is_empty() { Ok(scenario) } else { Err(self.errors(faults)) }
     }
 

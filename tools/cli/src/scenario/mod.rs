@@ -16,6 +16,7 @@ mod names;
 mod pattern;
 mod player;
 mod raise;
+mod renames;
 mod sheet;
 mod sightings;
 mod snippet;
@@ -23,7 +24,8 @@ mod steps;
 mod update;
 mod values;
 
-use std::collections::HashSet;
+use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::path::PathBuf;
 
@@ -39,6 +41,7 @@ pub use names::{AgentName, Path};
 pub use pattern::Pattern;
 pub use player::{Actor, Player};
 pub use raise::{Raise, default_of, event_fields};
+pub use renames::Renames;
 pub use update::toml;
 
 use crate::failure::{Failure, Outcome};
@@ -50,44 +53,58 @@ pub struct Scenario {
     pub members: Vec<Member>,
     /// As it is before the first step.
     group: Group,
-    /// The programs that steps attach, which are the group's too.
-    attached: Vec<Bytecode>,
+    /// What steps attach, without repeats. These programs are the group's too.
+    attached: Vec<Attachment>,
     pub observe: bool,
     pub dt: Duration,
     pub seed: u64,
     pub steps: Vec<Step>,
 }
 
+/// A new version of each program of a scenario.
+pub struct Relinked {
+    /// One for each agent.
+    pub members: Vec<Program<Script>>,
+    attached: Vec<Attachment>,
+}
+
 impl Scenario {
-    /// Links a new program for each agent. `load` is asked once for each of their sources.
+    /// The file of each agent's program, and of each that a step attaches. Some may be repeated.
+    pub fn sources(&self) -> impl Iterator<Item = &PathBuf> {
+        let own = self.members.iter().map(|member| &member.source);
+        own.chain(self.attached.iter().map(|attachment| &attachment.path))
+    }
+
+    /// Links each program anew. `load` is asked once for each of the [`sources`](Self::sources).
     pub fn relink(
         &self,
         mut load: impl FnMut(&std::path::Path) -> Outcome<Bytecode>,
-    ) -> Outcome<Vec<Program<Script>>> {
-        let mut programs = Vec::<Program<Script>>::new();
-        for Member { source, tree, .. } in &self.members {
-            let mut earlier = self.members.iter().zip(&programs);
-            let bytecode = match earlier.find(|(member, _)| member.is_from(source)) {
-                Some((_, program)) => program.bytecode().clone(),
-                None => load(source)?,
+    ) -> Outcome<Relinked> {
+        let mut loaded = HashMap::new();
+        let mut link = |source: &PathBuf, tree: &Option<String>| {
+            let bytecode = match loaded.entry(files::real(source)) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(place) => place.insert(load(source)?),
             };
-            let options = link_options(tree.as_deref(), self.observe);
-            let program = Program::with_options(&bytecode, Script, options);
-            programs.push(program.map_err(|error| Failure::about(source, error))?);
-        }
-        Ok(programs)
+            Program::with_options(bytecode, Script, link_options(tree.as_deref(), self.observe))
+                .map_err(|error| Failure::about(source, error))
+        };
+        let members = self.members.iter().map(|member| link(&member.source, &member.tree));
+        let members = members.collect::<Outcome<_>>()?;
+        let attached = (self.attached.iter())
+            .map(|old| Ok(Attachment { program: link(&old.path, &old.tree)?, ..old.clone() }));
+        Ok(Relinked { members, attached: attached.collect::<Outcome<_>>()? })
     }
 
     /// Compiles a program for a step that is added later, and counts it among the group's.
     pub fn prepare_attachment(&mut self, source: String, path: PathBuf) -> Outcome<Attachment> {
         let bytecode = files::load(&path, files::Warnings::Hide).bytecode?;
-        let known = self.members.iter().map(|it| it.program.bytecode()).chain(&self.attached);
-        Group::new(known.clone().chain([&bytecode]))?;
+        let own = self.members.iter().map(|member| member.program.bytecode());
+        let others = self.attached.iter().filter(|it| files::real(&it.path) != files::real(&path));
+        Group::new(own.chain(others.map(Attachment::bytecode)).chain([&bytecode]))?;
         let program = Program::with_options(&bytecode, Script, link_options(None, self.observe))?;
-        if known.clone().all(|known| known.module() != bytecode.module()) {
-            self.attached.push(bytecode);
-        }
-        Ok(Attachment { source, path, program, seed: self.seed })
+        let attachment = Attachment { source, path, tree: None, program, seed: self.seed };
+        Ok(attachment.among(&mut self.attached))
     }
 }
 
@@ -164,8 +181,29 @@ pub struct Attachment {
     /// As the scenario names it.
     pub source: String,
     pub path: PathBuf,
+    pub tree: Option<String>,
     pub program: Program<Script>,
     pub seed: u64,
+}
+
+impl Attachment {
+    fn bytecode(&self) -> &Bytecode {
+        self.program.bytecode()
+    }
+
+    /// Whether both are of the same tree of the same file.
+    fn is_like(&self, other: &Self) -> bool {
+        self.tree == other.tree && files::real(&self.path) == files::real(&other.path)
+    }
+
+    /// Shares the program of its like, so that one reload moves the agents of both, or else joins the list.
+    fn among(mut self, known: &mut Vec<Self>) -> Self {
+        match known.iter().find(|other| other.is_like(&self)) {
+            Some(other) => self.program = other.program.clone(),
+            None => known.push(self.clone()),
+        }
+        self
+    }
 }
 
 type Read<T = ()> = Result<T, Fault>;

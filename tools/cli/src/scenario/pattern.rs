@@ -45,6 +45,11 @@ impl Pattern {
         &self.name
     }
 
+    pub(super) fn rename(&mut self, name: &str) {
+        self.text = self.text.replacen(&self.name, name, 1);
+        self.name = name.into();
+    }
+
     pub(super) fn is_bare(&self) -> bool {
         self.readings.is_empty()
     }

@@ -6,7 +6,9 @@ use bt_vm::{Agent, AgentMut, AgentRef, Duration, Group, Program, Reload, Report,
 use super::coverage::Entered;
 use super::host::{Scene, Stage};
 use super::values::is_same;
-use super::{AgentName, Attachment, Call, Happening, Path, Reply, Scenario, Script, Step};
+use super::{
+    AgentName, Attachment, Call, Happening, Path, Relinked, Reply, Scenario, Script, Step,
+};
 use crate::failure::{Failure, Outcome};
 
 pub struct Player {
@@ -17,6 +19,8 @@ pub struct Player {
     /// While there is one, it counts what the ticks cost.
     pub profiler: Option<Profiler>,
     happenings: Vec<(AgentName, Happening)>,
+    /// The versions that a reload has put in place of the programs that steps attach.
+    reloaded: Vec<Attachment>,
 }
 
 /// An agent, with what its host has been told.
@@ -25,7 +29,7 @@ pub struct Actor {
     pub agent: Agent<Script>,
     /// What its last tick answered.
     pub status: Option<Status>,
-    stage: Stage,
+    pub(super) stage: Stage,
 }
 
 impl Actor {
@@ -54,7 +58,8 @@ impl Player {
             stage: Stage::new(member.name.clone()),
         });
         let group = scenario.group.clone();
-        Self { actors: actors.collect(), group, ticks: 0, profiler: None, happenings: Vec::new() }
+        let (happenings, reloaded) = Default::default();
+        Self { actors: actors.collect(), group, ticks: 0, profiler: None, happenings, reloaded }
     }
 
     /// Does all that a step does before its ticks.
@@ -169,31 +174,47 @@ impl Player {
 
     /// Has the group take in the shared variables of the programs that the scenario attaches.
     pub fn admit(&mut self, scenario: &Scenario) -> Outcome {
-        let own = self.actors.iter().map(|actor| actor.agent.program().bytecode());
-        self.group.reload(own.chain(&scenario.attached))?;
+        let own = self.actors.iter().map(|actor| actor.agent.program());
+        let attached = scenario.attached.iter().map(|it| latest(&self.reloaded, it));
+        self.group.reload(own.chain(attached).map(Program::bytecode))?;
         Ok(())
     }
 
-    /// Moves the agents to edited programs, one for each, and then the group. It gives a report for
-    /// each agent, and the group's. If it fails, nothing has changed.
+    /// Moves the agents to edited programs, those in slots too, and then the group. It gives the
+    /// reports of each agent, and the group's. If it fails, nothing has changed.
     pub fn reload(
         &mut self,
         scenario: &Scenario,
-        programs: &[Program<Script>],
-    ) -> Outcome<(Vec<Report>, Report)> {
-        let all = || programs.iter().map(Program::bytecode).chain(&scenario.attached);
+        Relinked { members, attached }: &Relinked,
+    ) -> Outcome<(Vec<Vec<Report>>, Report)> {
+        let all =
+            || members.iter().map(Program::bytecode).chain(attached.iter().map(|it| it.bytecode()));
         Group::new(all())?;
-        let reports = programs.iter().enumerate().map(|(index, program)| {
-            self.act(index, |agent, scene| {
-                let report = agent.reload(&Reload::new(agent.program(), program), scene);
-                let runs = &mut scene.stage.runs;
-                let kept = report.running.iter();
-                *runs =
-                    kept.filter_map(|run| Some((run.id, runs.remove(&run.previous_id)?))).collect();
-                report
-            })
+        let mut of_guests = Vec::new();
+        for (first, new) in scenario.attached.iter().zip(attached) {
+            let old = latest(&self.reloaded, first);
+            if old.bytecode().module() != new.bytecode().module() {
+                of_guests.push(Reload::new(old, &new.program));
+                self.reloaded.retain(|other| !other.is_like(new));
+                self.reloaded.push(new.clone());
+            }
+        }
+        let reports = members.iter().enumerate().map(|(index, program)| {
+            let own = Reload::new(self.actors[index].agent.program(), program);
+            [&own].into_iter().chain(&of_guests).map(|it| self.reload_one(index, it)).collect()
         });
         Ok((reports.collect(), self.group.reload(all())?))
+    }
+
+    fn reload_one(&mut self, index: usize, reload: &Reload<Script>) -> Report {
+        self.act(index, |agent, scene| {
+            let (report, runs) = (agent.reload(reload, scene), &mut scene.stage.runs);
+            let kept = report.running.iter();
+            let kept = kept.filter_map(|run| Some((run.id, runs.remove(&run.previous_id)?)));
+            let kept = Vec::from_iter(kept);
+            runs.extend(kept);
+            report
+        })
     }
 
     /// What has happened since this was last called, each with the agent that it happened to.
@@ -253,10 +274,9 @@ impl Player {
         slot: &Path,
         attachment: Option<&Attachment>,
     ) -> Result<(), String> {
-        self.change(slot, |mut agent, scene| match attachment {
-            Some(Attachment { program, seed, .. }) => {
-                agent.attach(&slot.name, Agent::new(program, *seed), scene).map(drop)
-            }
+        let guest = attachment.map(|it| Agent::new(latest(&self.reloaded, it), it.seed));
+        self.change(slot, |mut agent, scene| match guest {
+            Some(guest) => agent.attach(&slot.name, guest, scene).map(drop),
             None => agent.detach(&slot.name, scene).map(drop),
         })
     }
@@ -293,6 +313,11 @@ impl Player {
         let index = self.index(&path.agent);
         self.act(index, |agent, scene| descend(agent.as_mut(), &path.slots, scene, work))
     }
+}
+
+/// The version of its program that an attachment gives an agent now.
+fn latest<'a>(reloaded: &'a [Attachment], attachment: &'a Attachment) -> &'a Program<Script> {
+    &reloaded.iter().find(|it| it.is_like(attachment)).unwrap_or(attachment).program
 }
 
 trait Work: FnOnce(AgentMut<'_, Script>, &mut Scene<'_>) -> Result<(), bt_vm::Error> {}

@@ -5,17 +5,28 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use bt_debug::internal::{Change, Frame};
+use bt_debug::internal::{Change, Frame, Tree};
 use serde::Serialize;
 
 use super::drawing::Drawing;
 use super::identity::Identities;
 use super::timeline::Timeline;
-use crate::costs::title;
+use crate::scenario::Renames;
 
-/// By the title of a program: the ids of boxes, and the names of variables.
 #[derive(Default)]
-pub struct Breakpoints(HashMap<String, BTreeSet<String>>);
+pub struct Breakpoints {
+    /// By their ids, which no two programs share.
+    boxes: BTreeSet<String>,
+    /// By the main file of their program.
+    variables: HashMap<String, Watched>,
+}
+
+/// The variables of one program that have a breakpoint.
+struct Watched {
+    names: BTreeSet<String>,
+    /// The version in which they have those names.
+    version: Tree,
+}
 
 #[derive(Serialize)]
 pub struct Stop {
@@ -34,16 +45,33 @@ struct Traps<'a> {
 
 impl Breakpoints {
     pub fn is_empty(&self) -> bool {
-        self.0.values().all(BTreeSet::is_empty)
+        self.boxes.is_empty() && self.variables.values().all(|watched| watched.names.is_empty())
     }
 
-    pub fn of(&self, drawing: &Drawing) -> Option<&BTreeSet<String>> {
-        self.0.get(&title(&drawing.tree)).filter(|keys| !keys.is_empty())
+    /// The ids of all boxes that have one, and the names of this program's variables that do.
+    pub fn of(&self, drawing: &Drawing) -> Vec<&String> {
+        let watched = self.variables.get(&program_of(drawing));
+        self.boxes.iter().chain(watched.into_iter().flat_map(|it| &it.names)).collect()
     }
 
+    /// `key` is the id of a box, or the name of a variable.
     pub fn set(&mut self, drawing: &Drawing, key: String, is_on: bool) {
-        let keys = self.0.entry(title(&drawing.tree)).or_default();
+        let new = || Watched { names: BTreeSet::new(), version: drawing.tree.clone() };
+        let keys = match key.starts_with('/') {
+            true => &mut self.boxes,
+            false => &mut self.variables.entry(program_of(drawing)).or_insert_with(new).names,
+        };
         _ = if is_on { keys.insert(key) } else { keys.remove(&key) };
+    }
+
+    /// Keeps them on the variables that this version has renamed.
+    pub fn follow(&mut self, drawing: &Drawing) {
+        let Some(Watched { names, version }) = self.variables.get_mut(&program_of(drawing)) else {
+            return;
+        };
+        let renames = Renames::between(version.module(), drawing.module());
+        *names = names.iter().map(|name| renames.of(name).into()).collect();
+        *version = drawing.tree.clone();
     }
 
     /// The first stop after one tick, or with none from the start, and up to another.
@@ -64,15 +92,26 @@ impl Breakpoints {
     }
 
     fn traps<'a>(&self, drawing: &'a Drawing, identities: &mut Identities) -> Traps<'a> {
-        let Some(keys) = self.of(drawing) else { return Traps::default() };
+        let keys = self.of(drawing);
+        if keys.is_empty() {
+            return Traps::default();
+        }
         let ids = identities.of(&drawing.program, &drawing.outline);
-        let items = drawing.outline.items.iter().zip(ids).filter(|(_, id)| keys.contains(id));
+        let items = drawing.outline.items.iter().zip(ids).filter(|(_, id)| keys.contains(&id));
         let names = drawing.module().top_level_variables().map(|variable| &*variable.name);
         Traps {
             nodes: items.map(|(item, _)| (item.node.0, &*item.label)).collect(),
-            variables: names.enumerate().filter(|(_, name)| keys.contains(*name)).collect(),
+            variables: names
+                .enumerate()
+                .filter(|(_, name)| keys.iter().any(|key| key == name))
+                .collect(),
         }
     }
+}
+
+/// Its main file, or its tree if the bytecode has no source.
+fn program_of(drawing: &Drawing) -> String {
+    drawing.module().files.first().map_or(drawing.tree.name(), |file| &file.path).into()
 }
 
 impl Traps<'_> {

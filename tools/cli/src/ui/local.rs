@@ -1,5 +1,7 @@
 //! A program that was opened from disk: keeps its files and the agents that play it in step.
 
+use std::collections::BTreeSet;
+use std::ops::BitOr;
 use std::path::{Path, PathBuf};
 
 use bt_vm::Bytecode;
@@ -7,12 +9,14 @@ use serde::Deserialize;
 use serde_json::Value as Json;
 
 use super::project::Project;
-use super::sandbox::Sandbox;
+use super::sandbox::{MOST_ENTRIES, Sandbox};
 use super::timeline::Timeline;
 use super::view::Diagnostic;
 use super::{Answer, script};
 use crate::failure::{Failure, Outcome};
 use crate::files::{self, Warnings};
+use crate::folders::Walk;
+use crate::scenario::{ScenarioFile, Settings};
 
 pub const NO_SANDBOX: &str = "there is no agent to play with";
 
@@ -20,12 +24,16 @@ pub struct Local {
     /// The file that was opened, which is the scenario's own program.
     path: PathBuf,
     scenario: Option<PathBuf>,
+    /// Why the scenario is not being played, though there is one.
+    misfit: Option<Failure>,
     /// The tree that `--tree` chose, for as long as the program has it.
     tree: Option<String>,
     /// The user has chosen a tree, so a restart keeps each agent's, whatever the scenario says.
     keeps_trees: bool,
     /// The files of the agent that is being watched. Bytecode has none.
     pub project: Option<Project>,
+    /// The files of the other agents, and of those that are put in slots.
+    others: Vec<Project>,
     /// It runs the last version of each program that had no errors.
     sandbox: Option<Sandbox>,
     /// Why the latest version is not running, though it compiles.
@@ -55,6 +63,7 @@ pub enum Verb {
 impl Local {
     pub fn open(path: &Path, scenario: Option<PathBuf>, tree: Option<String>) -> Outcome<Self> {
         files::refuse_scenario(path)?;
+        let is_asked_for = scenario.is_some();
         let (scenario, project) = (files::scenario_for(path, scenario), open_project(path));
         let bytecode = match &project {
             Some(project) => project.compilation.bytecode().cloned(),
@@ -64,15 +73,20 @@ impl Local {
         let mut local = Self {
             path,
             scenario,
+            misfit: None,
             tree,
             keeps_trees,
             project,
+            others: Vec::new(),
             sandbox: None,
             trouble: None,
             revision: 0,
         };
         bytecode.map(|bytecode| local.run(&bytecode)).transpose()?;
-        Ok(local)
+        match local.misfit.take_if(|_| is_asked_for) {
+            Some(misfit) => Err(misfit),
+            None => Ok(local),
+        }
     }
 
     pub fn title(&self) -> String {
@@ -83,6 +97,10 @@ impl Local {
         let found =
             self.project.iter().flat_map(|project| project.compilation.diagnostics().iter());
         found.map(Diagnostic::from).chain(self.trouble.iter().map(Diagnostic::error)).collect()
+    }
+
+    pub fn misfit(&self) -> Option<String> {
+        self.misfit.as_ref().map(Failure::to_string)
     }
 
     pub fn timeline(&self) -> Option<&Timeline> {
@@ -115,7 +133,9 @@ impl Local {
 
     /// Takes in what another editor has saved, and says whether there was any.
     pub fn refresh(&mut self) -> bool {
-        let has_changed = self.project.as_mut().is_some_and(Project::refresh);
+        self.follow_others();
+        let projects = self.project.iter_mut().chain(&mut self.others);
+        let has_changed = projects.map(Project::refresh).fold(false, BitOr::bitor);
         if has_changed {
             self.take_in_text();
         }
@@ -124,6 +144,7 @@ impl Local {
 
     /// Moves the agents to what the files now say, if that compiles.
     pub fn take_in_text(&mut self) {
+        self.others.iter_mut().for_each(|project| _ = project.refresh());
         self.trouble = self
             .written()
             .cloned()
@@ -132,15 +153,39 @@ impl Local {
         self.revision += 1;
     }
 
-    /// The scenario, if it fits the program as that is now but would not fit this version.
-    pub fn scenario_broken_by(&self, bytecode: &Bytecode) -> Option<&Path> {
-        let is_own = self.sandbox.as_ref()?.member().is_from(&self.path);
-        let fits = |bytecode| {
-            let tree = self.tree.clone().filter(|tree| can_start(bytecode, tree));
-            Sandbox::new(&self.path, bytecode, self.scenario.as_deref(), tree).is_ok()
+    /// Opens the files of each program in play that is not the one shown.
+    fn follow_others(&mut self) {
+        let sources = self.sandbox.iter().flat_map(|sandbox| sandbox.played.sources());
+        let mut wanted = BTreeSet::from_iter(sources.map(|source| files::real(source)));
+        self.project.iter().for_each(|shown| _ = wanted.remove(&files::real(&shown.main)));
+        self.others.retain(|project| wanted.remove(&project.main));
+        self.others.extend(wanted.iter().filter_map(|path| open_project(path)));
+    }
+
+    /// The scenarios of the program that is shown which fit it now, but would not fit this version.
+    pub fn scenarios_broken_by(&self, bytecode: &Bytecode) -> BTreeSet<PathBuf> {
+        let (Some(project), Some(written)) = (&self.project, self.written()) else {
+            return BTreeSet::new();
         };
-        let (scenario, written) = (self.scenario.as_deref()?, self.written()?);
-        (is_own && !fits(bytecode) && fits(written)).then_some(scenario)
+        let main = files::real(&project.main);
+        let own = self.scenario.as_deref().filter(|_| files::real(&self.path) == main);
+        let own = own.map(files::real);
+        let near = project.folders().into_iter().flat_map(|it| Walk::new(&it).take(MOST_ENTRIES));
+        let near = near.flatten().map(|entry| files::real(entry.path()));
+        let near = near.filter(|path| ScenarioFile::seems_to_be_at(path));
+        let is_broken = |path: &PathBuf| {
+            let Ok(file) = ScenarioFile::read(path) else { return false };
+            let is_own = own.as_ref() == Some(path);
+            let is_for_it =
+                file.source().is_ok_and(|it| it.is_none_or(|it| files::real(&it) == main));
+            let fits = |bytecode| {
+                let tree = self.tree.clone().filter(|tree| is_own && can_start(bytecode, tree));
+                file.resolve(Some((&main, bytecode)), Settings { tree, ..Settings::default() })
+                    .is_ok()
+            };
+            (is_own || is_for_it) && !fits(bytecode) && fits(written)
+        };
+        BTreeSet::from_iter(near.chain(own.clone())).into_iter().filter(is_broken).collect()
     }
 
     fn written(&self) -> Option<&Bytecode> {
@@ -165,20 +210,32 @@ impl Local {
         Ok(())
     }
 
-    fn new_sandbox(&self, bytecode: &Bytecode) -> Outcome<Sandbox> {
-        Sandbox::new(&self.path, bytecode, self.scenario.as_deref(), self.tree.clone())
+    /// It does without a scenario that does not fit, since an edit in the page can make it so.
+    fn new_sandbox(&mut self, bytecode: &Bytecode) -> Outcome<Sandbox> {
+        let start = |scenario| Sandbox::new(&self.path, bytecode, scenario, self.tree.clone());
+        let (sandbox, misfit) = match start(self.scenario.as_deref()) {
+            Ok(sandbox) => (sandbox, None),
+            Err(failure) => match start(None) {
+                Ok(alone) => (alone, Some(failure)),
+                Err(_) => return Err(failure),
+            },
+        };
+        self.misfit = misfit;
+        Ok(sandbox)
     }
 
     /// Starts new agents, from the start of the scenario, and watches the same one as before.
     /// That one starts at `tree`, if that is given.
     fn restart(&mut self, tree: Option<String>) -> Outcome {
-        let old = self.sandbox.as_ref().ok_or_else(|| Failure::Message(NO_SANDBOX.into()))?;
-        let bytecode = match old.played.members.iter().find(|member| member.is_from(&self.path)) {
+        let mut members = self.sandbox.iter().flat_map(|old| &old.played.members);
+        let bytecode = match members.find(|member| member.is_from(&self.path)) {
             Some(member) => member.program.bytecode().clone(),
             None => files::load(&self.path, Warnings::Hide).bytecode?,
         };
         self.tree.take_if(|tree| !can_start(&bytecode, tree));
         let mut new = self.new_sandbox(&bytecode)?;
+        let old = self.sandbox.as_ref().ok_or_else(|| Failure::Message(NO_SANDBOX.into()))?;
+        new.profile_afresh(old.profiling.is_on);
         let same = new.played.members.iter().position(|it| it.name == old.member().name);
         new.watched = same.unwrap_or(new.watched);
         if self.keeps_trees || tree.is_some() {
@@ -197,14 +254,13 @@ impl Local {
     }
 
     fn watch(&mut self, agent: usize) -> Answer {
+        self.refresh();
         let sandbox = self.sandbox()?;
-        let running = sandbox.played.members.get(agent).ok_or("there is no such agent")?;
-        let running = running.program.bytecode().clone();
+        sandbox.played.members.get(agent).ok_or("there is no such agent")?;
         sandbox.watched = agent;
         self.show_watched();
-        // Nothing has been following this agent's files, which may have changed on disk.
-        let is_stale = self.written().is_some_and(|written| written.module() != running.module());
-        if is_stale || self.trouble.is_some() {
+        // Whose errors they are may have changed.
+        if self.trouble.is_some() {
             self.take_in_text();
         }
         Ok(())
@@ -217,6 +273,7 @@ impl Local {
         if self.project.as_ref().is_none_or(|project| !member.is_from(&project.main)) {
             self.project = open_project(&member.source);
         }
+        self.follow_others();
     }
 }
 

@@ -16,12 +16,12 @@ use crate::failure::Outcome;
 use crate::files::{self, Warnings};
 use crate::folders::Walk;
 use crate::scenario::{
-    Attachment, Member, Path, Pattern, Player, Raise, Reply, Scenario, ScenarioFile, Script,
-    Settings, Step,
+    Attachment, Member, Path, Pattern, Player, Raise, Renames, Reply, Scenario, ScenarioFile,
+    Script, Settings, Step,
 };
 
-/// The search for programs to attach looks at no more files and folders than this.
-const MOST_ENTRIES: usize = 10_000;
+/// A search for programs or scenarios looks at no more files and folders than this.
+pub const MOST_ENTRIES: usize = 10_000;
 
 pub struct Sandbox {
     /// With the steps that have been played, by the file or by the user.
@@ -38,6 +38,8 @@ pub struct Sandbox {
     /// How many ticks the last that did has left, and how long they are.
     current: (u64, Option<Duration>),
     pub profiling: Profiling,
+    /// Some of the ticks were played by an earlier version of a program.
+    is_edited: bool,
 }
 
 /// Something that the user does as the host.
@@ -93,6 +95,7 @@ impl Sandbox {
             player,
             current: (0, None),
             profiling: Profiling::default(),
+            is_edited: false,
         })
     }
 
@@ -109,8 +112,8 @@ impl Sandbox {
         &mut self.timelines[self.watched]
     }
 
-    /// What the page shows of the host.
-    pub fn news(&self) -> Json {
+    /// What the page shows of the host. `misfit` is why it plays no scenario, though there is one.
+    pub fn news(&self, misfit: Option<String>) -> Json {
         let left = self.script.iter().fold(self.current.0, |sum, it| sum.saturating_add(it.ticks));
         json!({
             "answers": self.answers(),
@@ -118,6 +121,8 @@ impl Sandbox {
             "dt": self.played.dt.as_nanos(),
             "agents": Json::from_iter(self.played.members.iter().filter_map(|it| it.name.get())),
             "following": self.watched,
+            "isEdited": self.is_edited,
+            "misfit": misfit,
         })
     }
 
@@ -237,25 +242,41 @@ impl Sandbox {
         attachment.map(Some).map_err(|failure| failure.to_string())
     }
 
-    /// Moves the running agents to an edited program. Those of other sources get what is on disk,
-    /// since they may import the file that was edited.
+    /// Moves the running agents to an edited program. Those of other sources, in slots too, get what
+    /// is on disk. What the user has set and answered follows a name that has changed.
     pub fn reload(&mut self, source: &FilePath, bytecode: &Bytecode) -> Outcome {
-        let programs =
+        let relinked =
             self.played.relink(|path| match files::real(path) == files::real(source) {
                 true => Ok(bytecode.clone()),
                 false => files::load(path, Warnings::Hide).bytecode,
             })?;
-        let mut tracers = programs.iter().map(Tracer::new).collect::<Result<Vec<_>, _>>()?;
-        self.player.reload(&self.played, &programs)?;
+        let mut tracers =
+            relinked.members.iter().map(Tracer::new).collect::<Result<Vec<_>, _>>()?;
+        let renames = self.played.members.iter().zip(&relinked.members).map(|(member, new)| {
+            let renames = Renames::between(member.module(), new.bytecode().module());
+            (member.name.clone(), renames.handover(&self.player, &member.name), renames)
+        });
+        let renames = Vec::from_iter(renames);
+        self.player.reload(&self.played, &relinked)?;
+        for (agent, handover, renames) in renames {
+            let steps = self.played.steps.iter_mut().chain(&mut self.script);
+            steps.for_each(|step| renames.apply_to_step(&agent, step));
+            // It fails for a value that the new version has no place for, which is then lost, as in any reload.
+            self.player.begin(&handover).ok();
+        }
         (self.timelines, self.tracers) = (timelines(&self.player, &mut tracers)?, tracers);
+        self.is_edited |= self.player.ticks > 0;
         // The counts so far are of nodes that may be gone.
-        let is_profiling = self.profiling.is_on;
-        self.profiling = Profiling { is_on: is_profiling, ..Profiling::default() };
-        self.player.profiler = is_profiling.then(Profiler::default);
-        for (member, program) in self.played.members.iter_mut().zip(programs) {
+        self.profile_afresh(self.profiling.is_on);
+        for (member, program) in self.played.members.iter_mut().zip(relinked.members) {
             member.program = program;
         }
         Ok(())
+    }
+
+    pub fn profile_afresh(&mut self, is_on: bool) {
+        self.profiling = Profiling { is_on, ..Profiling::default() };
+        self.player.profiler = is_on.then(Profiler::default);
     }
 
     /// For each leaf of the agent that is shown, what it answers and what it writes.

@@ -212,6 +212,9 @@ impl Session {
     /// The program comes only if the page does not have it.
     fn news(&mut self, after: Option<u64>, is_current: bool) -> Json {
         let timeline = self.source.timeline();
+        if let Some(timeline) = timeline.filter(|_| !is_current) {
+            self.breakpoints.follow(timeline.shown());
+        }
         let frames = timeline.into_iter().flat_map(|timeline| {
             timeline.reel.after(after).map(|frame| view::frame(timeline, frame))
         });
@@ -219,7 +222,7 @@ impl Session {
             "revision": self.revision(),
             "frames": Json::from_iter(frames),
             "kept": timeline.map(|timeline| timeline.reel.kept()).unwrap_or_default(),
-            "breakpoints": timeline.and_then(|timeline| self.breakpoints.of(timeline.shown())),
+            "breakpoints": timeline.map(|timeline| self.breakpoints.of(timeline.shown())),
             "hasBreakpoints": !self.breakpoints.is_empty(),
         });
         if !is_current {
@@ -245,7 +248,8 @@ impl Session {
         }
         match &mut self.source {
             Source::File(local) => {
-                news["sandbox"] = json!(local.sandbox().ok().map(|it| it.news()))
+                let misfit = local.misfit();
+                news["sandbox"] = json!(local.sandbox().ok().map(|it| it.news(misfit)))
             }
             Source::Game(remote) => news["game"] = remote.news(),
             Source::Recording { .. } => {}

@@ -48,11 +48,10 @@ impl Editor {
     }
 
     pub fn uri(&self, name: &str) -> String {
-        format!(
-            "file://{}/{}",
-            self.folder.path().canonicalize().unwrap().display(),
-            name.replace(' ', "%20")
-        )
+        let folder = self.folder.path().canonicalize().unwrap().display().to_string();
+        // On Windows it has a drive letter: `file:///C:/Temp`.
+        let folder = folder.replace(r"\\?\", "/").replace('\\', "/");
+        format!("file://{folder}/{}", name.replace(' ', "%20"))
     }
 
     pub fn notify(&mut self, method: &str, parameters: Value) {

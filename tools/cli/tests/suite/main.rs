@@ -43,7 +43,7 @@ struct Output {
 }
 
 fn repository() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
+    std::path::absolute(concat!(env!("CARGO_MANIFEST_DIR"), "/../..")).unwrap()
 }
 
 fn command(folder: &Path, arguments: &str) -> Command {
@@ -83,6 +83,11 @@ fn folder(files: &[(&str, &str)]) -> TempDir {
         fs::write(folder.path().join(name), text).unwrap();
     }
     folder
+}
+
+/// A path as this platform writes it.
+fn native(path: &str) -> String {
+    path.replace('/', std::path::MAIN_SEPARATOR_STR)
 }
 
 fn json_lines(text: &str) -> Vec<serde_json::Value> {

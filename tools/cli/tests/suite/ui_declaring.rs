@@ -167,3 +167,121 @@ fn a_rename_reaches_other_programs_and_one_undo_takes_all_of_it_back() {
         agree(&ui, ui.begin(json!({ "what": "rename", "item": "shoot()", "text": "fire" })));
     assert_eq!(asked, json!(["The scenario `p.toml` would no longer fit the program."]));
 }
+
+#[test]
+fn a_declaration_goes_in_the_chosen_file() {
+    let ui = open_shared();
+    let files = ui.news()["version"]["editing"]["files"].take();
+    assert_eq!(files, json!([{ "index": 0, "path": "p.bt" }, { "index": 1, "path": "lib.bt" }]));
+    let declare =
+        |file| json!({ "what": "declare", "kind": "action", "name": "hop", "file": file });
+    assert_eq!(ui.edit(declare(2)), "the program has no such file");
+    assert_eq!(ui.edit(declare(1)), Value::Null);
+    assert_eq!(ui.read("lib.bt"), SHARED.replace("duck()", "duck()\naction hop()"));
+}
+
+#[test]
+fn each_scenario_that_an_edit_would_break_is_named() {
+    let uses = "[[step]]\nanswer = { duck = 'running' }";
+    let ui = Ui::open(&[
+        ("lib.bt", SHARED),
+        ("lib.toml", uses),
+        ("tests/far.toml", &format!("source = '../lib.bt'\n{uses}")),
+        ("tests/unharmed.toml", "source = '../lib.bt'\n[[step]]"),
+        ("other.bt", SHARED),
+        ("other.toml", uses),
+    ]);
+    let asked = agree(&ui, ui.begin(delete(&ui, "duck")));
+    let unfit = ["lib.toml", "tests/far.toml"].map(crate::native);
+    let unfit = unfit.map(|path| format!("The scenario `{path}` would no longer fit the program."));
+    assert_eq!(asked, json!(unfit));
+}
+
+#[test]
+fn what_was_played_and_what_is_to_come_follow_a_rename() {
+    let ui = Ui::open(&[
+        (
+            "lib.bt",
+            "var hp = 1\nshared var loot = 0\nevent hit\naction go(n: int)\n\
+             tree main { selector { on(hit) { hp += 100 } go(hp) } }\n",
+        ),
+        (
+            "lib.toml",
+            "[[step]]\nanswer = { 'go(_)' = 'running' }\nset = { hp = 7, loot = 3 }\n\
+             [[step]]\n[[step]]\nraise = ['hit']\nset = { hp = 8 }",
+        ),
+    ]);
+    let tick = || {
+        assert_eq!(ui.ask(json!({ "verb": "tick" }))["error"], Value::Null);
+        let frame = ui.news()["frames"].as_array_mut().unwrap().pop().unwrap();
+        json!([frame["status"], frame["variables"], frame["shared"]])
+    };
+    assert_eq!(tick(), json!(["running", ["7"], ["3"]]));
+    ui.ask(json!({ "verb": "break", "key": "hp", "on": true }));
+    agree(&ui, ui.begin(change(&ui, "hp", "name", "health")));
+    for (old, new) in [("loot", "gold"), ("hit", "struck"), ("go", "walk")] {
+        assert_eq!(ui.edit(change(&ui, old, "name", new)), Value::Null);
+    }
+    assert_eq!(ui.news()["breakpoints"], json!(["health"]));
+    assert_eq!(tick(), json!(["running", ["7"], ["3"]]));
+    assert_eq!(tick(), json!(["success", ["108"], ["3"]]));
+
+    assert_eq!(ui.news()["sandbox"]["isEdited"], true);
+    assert_eq!(ui.ask(json!({ "verb": "save_scenario", "name": "new" }))["error"], Value::Null);
+    bt(&ui.folder, "test new.toml").ok();
+
+    // The file still has the old names.
+    assert_eq!(ui.ask(json!({ "verb": "restart" }))["error"], Value::Null);
+    assert!(ui.news()["sandbox"]["misfit"].to_string().contains("unknown variable `hp`"));
+    assert_eq!(tick(), json!(["success", ["1"], ["0"]]));
+}
+
+#[test]
+fn a_scenario_that_does_not_fit_is_an_error_only_if_it_was_asked_for() {
+    let ui = Ui::open(&[("p.bt", "tree main { running() }"), ("p.toml", "[[step]]\nset.gone = 1")]);
+    assert!(ui.news()["sandbox"]["misfit"].to_string().contains("unknown variable `gone`"));
+    let error = bt(&ui.folder, "ui --no-open p.bt --scenario p.toml").failed();
+    assert!(error.contains("unknown variable `gone`"), "{error}");
+}
+
+#[test]
+fn a_breakpoint_outlives_the_renaming_of_its_tree() {
+    let ui = Ui::open(&[("p.bt", "action go()\ntree first { go() }\n")]);
+    let go = || ui.news()["version"]["program"]["items"][1]["id"].take();
+    ui.ask(json!({ "verb": "break", "key": go(), "on": true }));
+    assert_eq!(ui.edit(change(&ui, "first", "name", "second")), Value::Null);
+    assert_eq!(ui.news()["breakpoints"], json!([go()]));
+}
+
+#[test]
+fn agents_that_are_not_shown_follow_their_files() {
+    let gives =
+        |n| format!("shared var given = 0 tree main {{ repeat {{ given = {n} wait(50ms) }} }}");
+    let takes = |n| gives(n).replace("given", "taken");
+    let ui = Ui::open(&[
+        ("p.bt", "shared var given = 0 shared var taken = 0 slot job() tree main { job() }"),
+        ("job.bt", &gives(1)),
+        ("other.bt", &takes(1)),
+        (
+            "p.toml",
+            "[[agent]]\nname = 'b'\nsource = 'other.bt'\n[[agent]]\nname = 'a'\n\
+             [[step]]\nattach.a.job = 'job.bt'\nticks = 3\n[[step]]\nattach.a.job = 'job.bt'",
+        ),
+    ]);
+    let tick = || {
+        ui.news();
+        ui.ask(json!({ "verb": "tick" }));
+        ui.news()["frames"].as_array_mut().unwrap().pop().unwrap()["shared"].take()
+    };
+    let save = |name, text: &str| fs::write(ui.folder.path().join(name), text).unwrap();
+    assert_eq!(tick(), json!(["1", "1"]));
+    save("job.bt", &gives(2));
+    assert_eq!(tick(), json!(["2", "1"]));
+    save("other.bt", &takes(3));
+    assert_eq!(tick(), json!(["2", "3"]));
+    // The step that attaches it again gives the new version too.
+    assert_eq!(tick(), json!(["2", "3"]));
+    save("job.bt", "tree main { nonsense() }");
+    assert!(ui.news()["version"]["diagnostics"].to_string().contains("nonsense"));
+    assert_eq!(tick(), json!(["2", "3"]));
+}

@@ -61,6 +61,20 @@ impl Watch {
 }
 
 #[test]
+fn an_agent_in_a_slot_is_reloaded_and_its_owner_goes_on() {
+    let job = |n| format!("action go(n: int) tree main {{ go({n}) }}");
+    let folder = folder(&[
+        ("a.bt", "slot job() action hum() tree main { parallel { hum() job() } }"),
+        ("job.bt", &job(1)),
+        ("a.toml", "[[step]]\nattach.job = 'job.bt'\nanswer = { go = 'running', hum = 'running' }"),
+    ]);
+    let mut watch = Watch::start(folder.path());
+    watch.wait_for("go(1)");
+    let seen = watch.after_saving(&folder.path().join("job.bt"), &job(2), "go(2)");
+    assert!(seen.contains("reloaded") && !seen.contains("halt"), "{seen}");
+}
+
+#[test]
 fn an_edit_moves_the_running_agent_and_a_broken_one_changes_nothing() {
     let files = [
         ("a.bt", "import \"b.bt\" action go(n: int) tree main { go(SPEED) }"),

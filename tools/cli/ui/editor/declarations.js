@@ -48,9 +48,10 @@ function showTrees() {
 }
 
 trees.onchange = async () => {
-  const name = trees.value;
+  const [name, hasTicks] = [trees.value, Boolean(store.frames.at(-1)?.tick)];
   const { refusal } = await inOrder(() => attempt("choose_tree", { name }));
   if (refusal) toast(refusal);
+  else if (hasTicks) toast(`restarted at \`${name}\`, from the start of the scenario`, "note");
   showTrees();
 };
 

@@ -26,6 +26,7 @@ const line = (label, placeholder) =>
 const kind = dropdown("Kind");
 const name = line("", "name");
 const type = dropdown("Type");
+const file = dropdown("File");
 const value = line("", "");
 const suggestions = make("datalist", { id: "declare-values" });
 const values = line("Values", "calm, alert, angry");
@@ -77,7 +78,12 @@ function addParameter() {
 
 /** Shows the fields that the chosen kind has. */
 function arrange() {
-  const { types = [], declarations = [] } = store.version.editing ?? {};
+  const { types = [], declarations = [], files = [] } = store.version.editing ?? {};
+  offer(
+    file,
+    files.map(({ path }) => path),
+  );
+  file.hidden = files.length < 2;
   name.ariaLabel = `New ${kind.value}`;
   value.ariaLabel = has("type") ? "Starting value" : "Value";
   value.placeholder = value.ariaLabel.toLowerCase();
@@ -111,6 +117,7 @@ function written({ name, type, isRef, initial }) {
 const declaration = () => ({
   what: "declare",
   kind: kind.value,
+  file: store.version.editing?.files[file.selectedIndex]?.index ?? 0,
   name: name.value.trim(),
   ty: type.value,
   value: value.value,
@@ -151,6 +158,7 @@ part("declare").append(
   make("div", { className: "inline" }, kind, name),
   make("div", { className: "inline" }, type, value, values, suggestions),
   list,
+  make("div", { className: "inline" }, file),
   make(
     "div",
     { className: "inline" },

@@ -8,6 +8,7 @@
  * @property {Entry[]} palette
  * @property {Declared[]} declarations
  * @property {string[]} types
+ * @property {{ index: number, path: string }[]} files Those in which something can be declared.
  * @property {string[]} trees Those at which an agent can start.
  * @property {string | null} tree The one that is shown.
  */

@@ -13,9 +13,10 @@ agents.onchange = () => command("watch", { agent: agents.selectedIndex });
 on(["version", "host"], () => {
   const { game, sandbox, version } = store;
   if (game) return;
+  const idle = sandbox?.misfit ? "the scenario does not fit" : "no game";
   const played = sandbox?.ticksInScript
     ? `scenario: ${counted(sandbox.ticksInScript, "tick")} to go`
-    : "no game";
+    : idle;
   part("mode").textContent = sandbox || version.editing ? played : "recording";
   const { agents: names = [], following = -1 } = sandbox ?? {};
   agents.hidden = !names.length;

@@ -62,11 +62,17 @@ notice.append(sentence, takeBack, followNext);
 notice.addEventListener("pointerdown", (event) => event.stopPropagation());
 part("graph").append(notice);
 
+on(["version", "host", "playing"], () => {
+  const { game, isPlaying } = store;
+  if (!game) return;
+  const isPaused = game.state === "live" && !isPlaying;
+  part("mode").textContent = isPaused ? "paused; the game goes on" : LABELS[game.state];
+  part("mode").dataset.game = isPaused ? "paused" : game.state;
+});
+
 on(["version", "host"], () => {
   const { game } = store;
   if (!game) return;
-  part("mode").textContent = LABELS[game.state];
-  part("mode").dataset.game = game.state;
   sentence.textContent = explain(game);
   notice.hidden = !sentence.textContent;
   takeBack.hidden = game.state !== "taken_over";

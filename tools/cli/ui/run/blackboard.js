@@ -18,6 +18,7 @@ async function act(name, text, deed) {
   if (refusal) return refusal;
   pending.set(name, text);
   if (store.sandbox) go(Infinity);
+  else if (!store.isPlaying) toast(`\`${name}\` was sent to the game; play to see it`, "note");
   update();
 }
 
@@ -71,7 +72,9 @@ function changeOf(name, valueIn) {
 /** A line for each variable of the agent, or of its group. @param {"variables" | "shared"} home @param {boolean} disabled */
 function variableRows(home, disabled) {
   return store.program[home].map(({ name, type, options }, index) => {
-    const input = field(name, options, (text) => act(name, text, { what: "set", name, text }));
+    const input = field(name, options, (text) => act(name, text, { what: "set", name, text }), {
+      isOfAnyTick: true,
+    });
     const mark = make("button", {
       className: "mark",
       ariaLabel: `Break when ${name} changes`,

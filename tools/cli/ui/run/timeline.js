@@ -91,6 +91,7 @@ export async function togglePlay() {
 function describe() {
   const now = frame();
   part("play").ariaLabel = store.isPlaying ? "Pause" : "Play";
+  emit("playing");
   Object.assign(scrub, {
     max: String(Math.max(0, store.frames.length - 1)),
     value: String(store.cursor),
@@ -105,8 +106,11 @@ function describe() {
 function drawMarks() {
   const pen = /** @type {CanvasRenderingContext2D} */ (marks.getContext("2d"));
   [marks.width, marks.height] = [marks.clientWidth, marks.clientHeight];
-  const style = getComputedStyle(marks);
-  const [halted, entered] = ["--halted", "--faint"].map((name) => style.getPropertyValue(name));
+  // A canvas cannot read the `light-dark()` of a custom property, but an element resolves it.
+  const [halted, entered] = ["--halted", "--faint"].map((name) => {
+    marks.style.color = `var(${name})`;
+    return getComputedStyle(marks).color;
+  });
   store.frames.forEach(({ hasHalt, hasEntry }, index) => {
     if (!hasHalt && !hasEntry) return;
     const x = Math.round((index / Math.max(1, store.frames.length - 1)) * (marks.width - 2));
@@ -132,7 +136,11 @@ scrub.oninput = () => {
 part("save").onsubmit = async (event) => {
   event.preventDefault();
   const path = await command("save_scenario", { name: control("save-name").value });
-  if (path) toast(`saved \`${path}\``, "note");
+  if (!path) return;
+  if (!store.sandbox?.isEdited) return toast(`saved \`${path}\``, "note");
+  toast(
+    `saved \`${path}\`, but the program has changed since some of these ticks, so it expects what they would do now`,
+  );
 };
 
 on(["opened", "timeline"], () => {

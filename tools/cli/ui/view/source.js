@@ -9,6 +9,8 @@ const TOKEN =
 
 const pane = part("source");
 let file = 0;
+/** @type {string | undefined} */
+let mainFile;
 let followed = -1;
 /** @type {HTMLElement[]} */
 let lines = [];
@@ -120,7 +122,13 @@ function follow() {
 
 // The inspector takes its room from the text, and may push the selected line out of view.
 new ResizeObserver(markSelected).observe(pane);
-on(["version"], () => open(file));
+on(["version"], () => {
+  const { files, items } = store.program;
+  // Another program opens at its tree, which may be in a file that it imports.
+  const isSame = files[0]?.path === mainFile;
+  mainFile = files[0]?.path;
+  open(isSame ? file : (items[0]?.place?.file ?? 0));
+});
 on(["cursor"], markRunning);
 on(["version", "cursor"], follow);
 on(["selection"], () => {

@@ -8,8 +8,8 @@ use std::sync::LazyLock;
 use bt_fuzz::{Anything, Host};
 use bt_vm::{Agent, Duration, Program, Restore};
 
-static PROGRAMS: LazyLock<[Program<Anything>; 2]> =
-    LazyLock::new(|| [bt_fuzz::EVERYTHING, bt_fuzz::SHARING].map(bt_fuzz::link));
+static PROGRAMS: LazyLock<[Program<Anything>; 4]> =
+    LazyLock::new(|| bt_fuzz::FIXTURES.map(bt_fuzz::link));
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let bytes = bt_fuzz::sealed(bytes);

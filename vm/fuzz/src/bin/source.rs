@@ -15,6 +15,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     );
     assert!(compilation.bytecode().is_some() || !diagnostics.is_empty());
     diagnostics.iter().for_each(|diagnostic| _ = (diagnostic.location(), diagnostic.fix()));
-    compilation.glue(Language::Rust);
+    // One sort of glue for each input keeps the fuzzer quick.
+    let languages = [Language::NativeRust, Language::ManagedCSharp, Language::C];
+    compilation.glue(languages[bytes.len() % languages.len()]);
     compilation.bytecode().into_iter().for_each(bt_fuzz::run);
 });

@@ -8,7 +8,7 @@ mod slots;
 
 use std::ops::Range;
 
-use bt_vm::{Bytecode, Duration};
+use bt_vm::Duration;
 use toml_edit::Item;
 
 use self::paths::names_of;
@@ -16,7 +16,7 @@ use self::slots::Attachments;
 use super::leaves::Leaves;
 use super::sheet::Sheet;
 use super::values::{self, Entry, entries, list};
-use super::{Fault, Origin, Player, Read, Scenario, Step};
+use super::{Attachment, Fault, Origin, Player, Read, Scenario, Step};
 use crate::failure::Outcome;
 
 const KEYS: [&str; 12] = [
@@ -39,7 +39,7 @@ pub(super) struct StepReader<'a> {
     /// Those of all the agents together.
     all_leaves: Leaves,
     /// The programs that steps attach, without repeats.
-    attached: Vec<Bytecode>,
+    attached: Vec<Attachment>,
 }
 
 impl<'a> StepReader<'a> {
@@ -64,7 +64,7 @@ impl<'a> StepReader<'a> {
     }
 
     /// The steps, and the programs that they attach.
-    pub fn read(mut self, items: &[(Origin, Item)]) -> Outcome<(Vec<Step>, Vec<Bytecode>)> {
+    pub fn read(mut self, items: &[(Origin, Item)]) -> Outcome<(Vec<Step>, Vec<Attachment>)> {
         // A step may say what a leaf answers before the program that calls it is attached.
         let mut attachments = Vec::new();
         for (origin, item) in items {

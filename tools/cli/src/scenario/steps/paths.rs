@@ -10,7 +10,7 @@ use toml_edit::Item;
 use super::StepReader;
 use crate::scenario::expect::Expected;
 use crate::scenario::values::{self, Entry};
-use crate::scenario::{AgentName, Fault, Member, Path, Read};
+use crate::scenario::{AgentName, Attachment, Fault, Member, Path, Read};
 
 /// A name with the agent and the slots before it, which dots or nested tables part.
 #[derive(Clone)]
@@ -235,7 +235,8 @@ impl<'a> StepReader<'a> {
     }
 
     pub(super) fn group_programs(&self) -> impl Iterator<Item = &Bytecode> {
-        self.scenario.members.iter().map(|member| member.program.bytecode()).chain(&self.attached)
+        let own = self.scenario.members.iter().map(|member| member.program.bytecode());
+        own.chain(self.attached.iter().map(Attachment::bytecode))
     }
 }
 

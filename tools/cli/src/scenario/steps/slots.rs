@@ -87,14 +87,8 @@ impl StepReader<'_> {
             .and_then(|_| Program::with_options(&bytecode, Script, options));
         let program =
             self.keep(program.map_err(|error| Fault::new(source.span(), error.to_string())));
-        if program.is_some() && self.group_programs().all(|it| it.module() != bytecode.module()) {
-            self.attached.push(bytecode);
-        }
-        Ok(program.map(|program| Attachment {
-            source: source.as_str().unwrap_or_default().into(),
-            path,
-            program,
-            seed,
-        }))
+        let source = source.as_str().unwrap_or_default().into();
+        let attachment = program.map(|program| Attachment { source, path, tree, program, seed });
+        Ok(attachment.map(|attachment| attachment.among(&mut self.attached)))
     }
 }

@@ -112,6 +112,9 @@ pub fn describe(local: &Local) -> Json {
             .unwrap_or_default();
     let program = local.timeline().map(|timeline| &timeline.own.program);
     let trees = program.iter().flat_map(|program| &program.bytecode().module().trees);
+    let files = program.iter().flat_map(|it| it.bytecode().module().files.iter().enumerate());
+    let own_files = files.filter(|(_, file)| *file.path != *library::PATH);
+    let own_files = own_files.map(|(index, file)| json!({ "index": index, "path": *file.path }));
     json!({
         "stamp": program.map(|program| fingerprint(program).to_string()).unwrap_or_default(),
         "canUndo": !project.undo.is_empty(),
@@ -119,6 +122,7 @@ pub fn describe(local: &Local) -> Json {
         "palette": palette,
         "declarations": declarations,
         "types": types,
+        "files": Json::from_iter(own_files),
         "trees": Json::from_iter(trees.filter(|it| it.start.is_some()).map(|it| &*it.name)),
         "tree": program.map(|program| program.root().name()),
     })

@@ -31,11 +31,11 @@ pub fn consequences(
     });
     let others = trial.rewrites.iter().filter(|rewrite| !project.has_file(&rewrite.path));
     let changed = others.map(|it| format!("`{}` would be changed too.", shown(project, &it.path)));
-    let scenario = trial.compilation.bytecode().and_then(|it| local.scenario_broken_by(it));
-    let scenario = scenario.map(|path| {
-        format!("The scenario `{}` would no longer fit the program.", shown(project, path))
+    let scenarios = trial.compilation.bytecode().map(|it| local.scenarios_broken_by(it));
+    let scenarios = scenarios.into_iter().flatten().map(|path| {
+        format!("The scenario `{}` would no longer fit the program.", shown(project, &path))
     });
-    (broken.chain(changed).chain(scenario).collect(), too_large)
+    (broken.chain(changed).chain(scenarios).collect(), too_large)
 }
 
 /// From the folder of the program.
