@@ -8,6 +8,8 @@ fn main() -> Result<(), bt_compiler::BuildError> {
         "skills/fireball",
         "skills/heal",
         "crowd/citizen",
+        "colony/worker",
+        "colony/haul",
         "squad/battlefield",
         "squad/rifleman",
         "squad/grenadier",

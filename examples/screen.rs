@@ -48,6 +48,7 @@ pub fn bar(part: i32, whole: i32) -> String {
 #[cfg(doctest)]
 #[doc = include_str!("../docs/rust.md")]
 #[doc = include_str!("../docs/groups.md")]
+#[doc = include_str!("../docs/jobs.md")]
 #[doc = include_str!("../docs/recipes.md")]
 #[doc = include_str!("../docs/saving.md")]
 #[doc = include_str!("../docs/formats.md")]

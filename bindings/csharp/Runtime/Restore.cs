@@ -30,11 +30,17 @@ namespace Bt
         public Func<Handle, Handle> Handles { get; set; }
 
         /// <summary>
-        /// Gives the program for an attached agent, from its slot and its key. By default, and for
+        /// Gives the program for an attached agent, from its slot and the key that it was made with. By default, and for
         /// null, it goes on with the program in the save and its owner's leaves. Unless that is the owner's own
-        /// program, doing so needs the native library.
+        /// program or one of <see cref="SlotPrograms"/>, doing so needs the native library.
         /// </summary>
         public Func<string, ulong, Program> Attached { get; set; }
+
+        /// <summary>
+        /// The managed programs that a managed owner may have in its slots. An attached agent for which
+        /// <see cref="Attached"/> gives no program runs the one of these that saved it.
+        /// </summary>
+        public IList<Program> SlotPrograms { get; } = new List<Program>();
 
         /// <summary>
         /// Whether a managed program that has no native library takes a save of another version of itself. The agents then
@@ -50,9 +56,9 @@ namespace Bt
 
         internal static Restore At(IntPtr self) { return (Restore)GCHandle.FromIntPtr(self).Target; }
 
-        internal Program Choose(string slot, ulong key)
+        internal Program Choose(string slot, ulong key, Program otherwise = null)
         {
-            if (used == chosen.Count) chosen.Add(Attached?.Invoke(slot, key));
+            if (used == chosen.Count) chosen.Add(Attached?.Invoke(slot, key) ?? otherwise);
             Program choice = chosen[used++];
             return choice == null ? null : Program.For(choice, host);
         }
@@ -87,7 +93,7 @@ namespace Bt
             {
                 if (program.Tree == null) return InLibrary(save, isCrowd, out report);
                 used = 0;
-                Restorer restorer = new Restorer(new Save(save, isCrowd), program.Tree, host, Handles, guest => Choose(guest.Slot, guest.Key));
+                Restorer restorer = new Restorer(new Save(save, isCrowd), program.Tree, host, Handles, guest => Choose(guest.Slot, guest.Key, SaverOf(guest, SlotPrograms)));
                 if (restorer.Obstacle == null) return restorer.Restore(out report);
                 if (Library.IsPresent) return BackInManagedCode(InLibrary(save, isCrowd, out report), isCrowd);
                 if (MayStartAfresh) return restorer.Restore(out report);
@@ -97,11 +103,20 @@ namespace Bt
             finally { chosen.Clear(); }
         }
 
+        static Program SaverOf(SavedAgent agent, IEnumerable<Program> programs)
+        {
+            foreach (Program each in programs)
+            {
+                if (each?.Tree?.Module.Fingerprint == agent.Module.Fingerprint) return each;
+            }
+            return null;
+        }
+
         /// <summary>The library has patched the agents to the game's programs. They stay there only if one of those is not managed.</summary>
         Home BackInManagedCode(Home patched, bool isCrowd)
         {
             Save save = new Save(isCrowd ? new Crowd(patched, null).Save() : new Agent(patched, null).Save(), isCrowd);
-            Restorer restorer = new Restorer(save, program.Tree, host, null, guest => chosen.Find(each => each?.Tree?.Module.Fingerprint == guest.Module.Fingerprint));
+            Restorer restorer = new Restorer(save, program.Tree, host, null, guest => SaverOf(guest, chosen));
             if (restorer.Obstacle != null) return patched;
             patched.Dispose();
             return restorer.Restore(out _);

@@ -34,6 +34,13 @@ namespace Bt
             return new Duration(nanoseconds >= long.MaxValue ? long.MaxValue : nanoseconds <= long.MinValue ? long.MinValue : (long)nanoseconds);
         }
 
+        /// <summary>That many milliseconds. It saturates.</summary>
+        public static Duration FromMilliseconds(long milliseconds)
+        {
+            const long Most = long.MaxValue / 1000000;
+            return new Duration(milliseconds > Most ? long.MaxValue : milliseconds < -Most ? long.MinValue : milliseconds * 1000000);
+        }
+
         /// <summary>The same length. It saturates.</summary>
         public static implicit operator Duration(TimeSpan time)
         {
@@ -53,6 +60,18 @@ namespace Bt
         public static bool operator ==(Duration a, Duration b) { return a.Equals(b); }
         /// <summary>Whether they differ.</summary>
         public static bool operator !=(Duration a, Duration b) { return !a.Equals(b); }
+        /// <summary>Whether the first is shorter.</summary>
+        public static bool operator <(Duration a, Duration b) { return a.Nanoseconds < b.Nanoseconds; }
+        /// <summary>Whether the first is longer.</summary>
+        public static bool operator >(Duration a, Duration b) { return a.Nanoseconds > b.Nanoseconds; }
+        /// <summary>Whether the first is no longer.</summary>
+        public static bool operator <=(Duration a, Duration b) { return a.Nanoseconds <= b.Nanoseconds; }
+        /// <summary>Whether the first is no shorter.</summary>
+        public static bool operator >=(Duration a, Duration b) { return a.Nanoseconds >= b.Nanoseconds; }
+        /// <summary>The sum. It saturates.</summary>
+        public static Duration operator +(Duration a, Duration b) { return new Duration(Managed.Operations.DurationAdd(a.Nanoseconds, b.Nanoseconds)); }
+        /// <summary>The difference. It saturates.</summary>
+        public static Duration operator -(Duration a, Duration b) { return new Duration(Managed.Operations.DurationSubtract(a.Nanoseconds, b.Nanoseconds)); }
     }
 
     /// <summary>64 bits that mean something only to the host: an entity, an object.</summary>

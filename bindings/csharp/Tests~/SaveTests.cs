@@ -85,6 +85,30 @@ static partial class Tests
         Equal(true, restore.Agent(save, out report).Attached("job").IsRunning);
     }
 
+    [Only(Managed = true)]
+    public static void EachAttachedAgentFindsItsProgramAmongSeveral()
+    {
+        var colony = new Colony();
+        for (ulong key = 0; key < 3; key++) colony.Hire(key, isHauler: key == 1);
+        new WorkerTree.Group(colony.Stockpile).Logs = 1;
+        colony.Update(0.1f);
+        var loaded = new Colony();
+        loaded.Load(colony.Save());
+        foreach (Colony each in new[] { colony, loaded }) each.Update(0.1f);
+        Equal(colony.Workers.Checksum(), loaded.Workers.Checksum());
+        Equal(colony.Stockpile.Checksum(), loaded.Stockpile.Checksum());
+        Equal(true, loaded.Workers.Get(colony.Ids[1]).IsInManagedCode());
+        Equal(true, loaded.Workers.Get(colony.Ids[1]).Attached("job").IsRunning);
+    }
+
+    public static void DurationsAddAndCompareAsInTheLanguage()
+    {
+        Duration second = Duration.FromMilliseconds(1000), most = Duration.FromMilliseconds(long.MaxValue);
+        Equal("2s -1s", $"{second + second} {second - second - second}");
+        Equal($"{long.MaxValue} {long.MinValue}", $"{(most + second).Nanoseconds} {(Duration.FromMilliseconds(long.MinValue) - second).Nanoseconds}");
+        Equal("True False True False", $"{second < most} {second > most} {second <= most} {second >= most}");
+    }
+
     [Only(WithoutLibrary = true)]
     public static void WhatNeedsTheLibrarySaysSo()
     {

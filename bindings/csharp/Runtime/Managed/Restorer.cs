@@ -73,7 +73,7 @@ namespace Bt.Managed
                 if (Obstacle == null && !IsOf(guest, found))
                 {
                     Obstacle = "the agent in the slot `" + guest.Slot + "` was saved by " +
-                        (program == null ? "a program that `Restore.Attached` does not give" : "another version of its program");
+                        (program == null ? "a program that neither `Restore.SlotPrograms` nor `Restore.Attached` gives" : "another program than `Restore.Attached` gives, or another version of it");
                 }
                 Choose(guest, found, attached);
             }

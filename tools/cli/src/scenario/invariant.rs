@@ -6,7 +6,7 @@ use std::fmt;
 use bt_debug::internal::literal;
 use bt_grammar::ast::Span;
 use bt_grammar::{Arena, Token};
-use bt_vm::internal::{EnumType, ExprOp, Kind, Module};
+use bt_vm::internal::{EnumType, ExprOp, Kind, Module, Type};
 use bt_vm::{Agent, Duration, Program, Value};
 
 use super::host::{Scene, Stage};
@@ -38,7 +38,7 @@ pub(super) struct Breach {
     pub readings: Option<String>,
 }
 
-/// A variable that is named through its agent, as in `a.health`.
+/// A variable that the expression's own program cannot name: `a.health`, or a shared one of an attached program.
 struct Mention {
     span: Span,
     path: Path,
@@ -48,6 +48,14 @@ struct Mention {
 }
 
 impl Mention {
+    fn new(span: Span, path: Path, module: &Module, ty: Type) -> Self {
+        let enum_type = match ty.kind {
+            Kind::Enum(id) => Some(module[id].clone()),
+            _ => None,
+        };
+        Self { span, path, type_name: module.type_name(ty).to_string(), enum_type }
+    }
+
     /// Refuses a program whose enum of the same name could not hold every value of the variable.
     fn check_fits(&self, module: &Module) -> Read {
         let Some(EnumType { name, values }) = &self.enum_type else { return Ok(()) };
@@ -62,33 +70,44 @@ impl Mention {
 
 impl Invariant {
     /// It is for those of `agents` whose programs have the names in it. `scopes` are the programs
-    /// of all the scenario's agents.
+    /// of all the scenario's agents, and `attached` those that it puts in slots.
     pub fn compile(
         text: &str,
         agents: &[AgentName],
         scopes: &[(&AgentName, &Scope)],
+        attached: &[&Module],
     ) -> Read<Self> {
         let arena = Arena::new();
         let snippet = Snippet::parse(text, "an expression", &arena)?;
-        let modules = scopes.iter().map(|(_, scope)| scope.module());
+        let modules =
+            scopes.iter().map(|(_, scope)| scope.module()).chain(attached.iter().copied());
         for string in snippet.strings {
             check_literal(string, modules.clone())?;
         }
-        let mentions = mentions(&snippet, scopes)?;
         let strings: BTreeSet<&str> =
             modules.flat_map(|module| &module.strings).map(|string| &**string).collect();
-
-        let (mut tests, mut first_lack) = (Vec::new(), None);
-        for (agent, scope) in scopes.iter().filter(|(agent, _)| agents.contains(agent)) {
-            match Test::compile(agent, scope, &snippet, &mentions, &strings) {
-                Ok(test) => tests.push(test),
-                Err(lack) if is_lack(&lack) => _ = first_lack.get_or_insert(lack),
-                Err(fault) => return Err(fault),
+        let compile = |mentions: &[Mention]| {
+            let (mut tests, mut first_lack) = (Vec::new(), None);
+            for (agent, scope) in scopes.iter().filter(|(agent, _)| agents.contains(agent)) {
+                match Test::compile(agent, scope, &snippet, mentions, &strings) {
+                    Ok(test) => tests.push(test),
+                    Err(lack) if is_lack(&lack) => _ = first_lack.get_or_insert(lack),
+                    Err(fault) => return Err(fault),
+                }
             }
-        }
-        match first_lack {
-            Some(fault) if tests.is_empty() => Err(fault),
-            _ => Ok(Self { text: snippet.text(snippet.whole.span).into(), tests }),
+            match first_lack {
+                Some(fault) if tests.is_empty() => Err(fault),
+                _ => Ok(Self { text: snippet.text(snippet.whole.span).into(), tests }),
+            }
+        };
+        let mut mentions = mentions(&snippet, scopes)?;
+        match compile(&mentions) {
+            Err(lack) if is_lack(&lack) => {
+                mentions.extend(shared_by_attached(&snippet, scopes, attached));
+                mentions.sort_by_key(|mention| mention.span.start);
+                compile(&mentions)
+            }
+            compiled => compiled,
         }
     }
 
@@ -202,18 +221,32 @@ fn mentions(snippet: &Snippet<'_>, scopes: &[(&AgentName, &Scope)]) -> Read<Vec<
                 let known = module.top_level_variables().map(|variable| &*variable.name);
                 Fault::unknown(None, "variable", name, known)
             })?;
-            mentions.push(Mention {
-                span: three[0].span.to(three[2].span),
-                path: path_in(agent, module, name),
-                type_name: module.type_name(variable.ty).to_string(),
-                enum_type: match variable.ty.kind {
-                    Kind::Enum(id) => Some(module[id].clone()),
-                    _ => None,
-                },
-            });
+            let span = three[0].span.to(three[2].span);
+            mentions.push(Mention::new(span, path_in(agent, module, name), module, variable.ty));
         }
     }
     Ok(mentions)
+}
+
+/// Each name in an expression that is a variable of no agent's own program, but a shared one of an attached program.
+fn shared_by_attached(
+    snippet: &Snippet<'_>,
+    scopes: &[(&AgentName, &Scope)],
+    attached: &[&Module],
+) -> Vec<Mention> {
+    let tokens = snippet.tokens.iter().enumerate();
+    let bare = tokens.filter(|&(at, _)| at == 0 || snippet.tokens[at - 1].token != Token::Dot);
+    let own = Vec::from_iter(scopes.iter().flat_map(|(_, it)| it.module().top_level_variables()));
+    let found = bare.filter_map(|(_, token)| {
+        let name =
+            Some(snippet.text(token.span)).filter(|it| own.iter().all(|own| *own.name != **it))?;
+        attached.iter().find_map(|module| {
+            let (_, variable, _) =
+                module.shared().find(|(_, variable, _)| *variable.name == *name)?;
+            Some(Mention::new(token.span, Path::shared(name), module, variable.ty))
+        })
+    });
+    found.collect()
 }
 
 impl fmt::Display for Invariant {

@@ -246,3 +246,19 @@ fn agents_are_included_or_replaced_and_all_their_sources_are_covered() {
     assert!(out.contains("3 passed") && out.contains("m.bt:21: never entered: hide()"), "{out}");
     assert!(out.ends_with("10 of 15 nodes entered\n"), "{out}");
 }
+
+#[test]
+fn always_reads_a_shared_variable_that_only_an_attached_program_declares() {
+    let scenario = |ticks| {
+        format!("[[step]]\nattach.job = 'job.bt'\nticks = {ticks}\nexpect.always = 'stock <= most'")
+    };
+    let folder = folder(&[
+        ("p.bt", "var most = 2 slot job() tree main { job() }"),
+        ("job.bt", "shared var stock: int tree main { stock += 1 }"),
+        ("p.toml", &scenario(2)),
+        ("more.toml", &format!("source = 'p.bt'\n{}", scenario(3))),
+    ]);
+    bt(&folder, "test p.toml").ok();
+    let error = bt(&folder, "test more.toml").failed();
+    assert!(error.contains("tick 3") && error.contains("stock = 3"), "{error}");
+}

@@ -68,6 +68,15 @@ fn every_snippet_works() {
 }
 
 #[test]
+fn the_page_on_jobs_shows_the_example_as_it_is() {
+    let read = |path: &str| fs::read_to_string(repository().join(path)).unwrap();
+    for name in ["colony.bt", "worker.bt", "haul.bt"] {
+        let block = format!("// {name}\n{}```", read(&format!("examples/colony/{name}")));
+        assert!(read("docs/jobs.md").contains(&block), "{name}");
+    }
+}
+
+#[test]
 fn every_link_leads_to_a_file() {
     for (page, text) in pages() {
         let base = repository().join(if page == "README.md" { "" } else { "docs" });

@@ -112,6 +112,7 @@ fn the_chosen_tree_outlives_a_restart_and_a_rename_but_not_its_deletion() {
     ui.ask(json!({ "verb": "save_scenario", "name": "nap" }));
     assert!(ui.read("nap.toml").contains("start a"));
     bt(&ui.folder, "test nap.toml").ok();
+    fs::remove_file(ui.folder.path().join("nap.toml")).unwrap();
 
     assert_eq!(ui.edit(delete(&ui, "nap")), Value::Null);
     assert_eq!((editing()["tree"].take(), root()), (json!("main"), main));
@@ -175,7 +176,7 @@ fn a_declaration_goes_in_the_chosen_file() {
     assert_eq!(files, json!([{ "index": 0, "path": "p.bt" }, { "index": 1, "path": "lib.bt" }]));
     let declare =
         |file| json!({ "what": "declare", "kind": "action", "name": "hop", "file": file });
-    assert_eq!(ui.edit(declare(2)), "the program has no such file");
+    assert_eq!(ui.edit(declare(9)), "the program has no such file");
     assert_eq!(ui.edit(declare(1)), Value::Null);
     assert_eq!(ui.read("lib.bt"), SHARED.replace("duck()", "duck()\naction hop()"));
 }

@@ -39,7 +39,9 @@ impl StepReader<'_> {
                         let all = reader.scenario.members.iter().zip(&reader.leaves);
                         let scopes = all.map(|(member, leaves)| (&member.name, leaves.main()));
                         let (scopes, agents) = (Vec::from_iter(scopes), names_of(members));
-                        let invariant = Invariant::compile(&values::text(item)?, &agents, &scopes);
+                        let attached = reader.attached.iter().map(|it| it.bytecode().module());
+                        let (text, attached) = (values::text(item)?, Vec::from_iter(attached));
+                        let invariant = Invariant::compile(&text, &agents, &scopes, &attached);
                         Ok(Expected::at(item, invariant.map_err(|fault| fault.at(item.span()))?))
                     })?
                 }
