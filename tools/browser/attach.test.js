@@ -287,7 +287,8 @@ test("a game's whole crowd is profiled while it sleeps", async (t) => {
 
 test("a paused page says so, and sends a value even if an old tick shows the same", async (t) => {
   const game = await play(t, ["spawn 1"]);
-  const { button, enter, hp, says, text } = await attach(t, game);
+  const { button, choose, enter, hp, says, text } = await attach(t, game);
+  await choose("guard 1");
   await says("live");
   await button("Pause").click();
   await says("paused; the game goes on");

@@ -22,7 +22,7 @@ fn every_case_and_example_passes() {
     assert!(
         bt(repository(), "test tools/cli/tests/cases").ok().ends_with("\n39 passed, 0 failed\n")
     );
-    assert!(bt(repository(), "test examples").ok().ends_with("\n12 passed, 0 failed\n"));
+    assert!(bt(repository(), "test examples").ok().ends_with("\n13 passed, 0 failed\n"));
     let programs = "slayer/slayer dungeon/dungeon key_mover/key_mover villager/villager skills/hero skills/fireball skills/heal crowd/citizen \
         squad/rifleman squad/grenadier squad/warlord";
     bt(
