@@ -38,6 +38,8 @@ fn a_viewer_and_a_recording_get_each_tree_once_and_before_its_ticks() {
                 }
                 _ => {}
             }
+            // The first job has had as many ticks as it took to start following.
+            jobs.dedup();
             jobs.len() == 3
         },
     );

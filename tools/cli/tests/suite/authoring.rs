@@ -243,7 +243,7 @@ fn coverage_lists_by_line_what_no_scenario_entered() {
     let report = bt(&folder, "test --coverage ai").ok();
     let expected = "ai/guard.bt:11: never entered: flee()\nai/guard.bt:14: never entered: running()\n\
         ai/../lib.bt:2: never entered: wait(1s)\n7 of 10 nodes entered\n";
-    assert!(report.ends_with(expected), "{report}");
+    assert!(report.replace('\\', "/").ends_with(expected), "{report}");
 }
 
 #[test]

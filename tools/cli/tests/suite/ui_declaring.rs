@@ -4,8 +4,8 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::bt;
 use crate::ui::Ui;
+use crate::{bt, native};
 
 /// The edit that changes a field of a declaration as that is now.
 fn change(ui: &Ui, declaration: &str, name: &str, text: &str) -> Value {
@@ -147,7 +147,12 @@ fn an_edit_that_breaks_another_program_waits_for_the_user() {
     assert_eq!(ui.ask(ui.begin(harmless))["result"]["confirm"], Value::Null);
     let asked = agree(&ui, ui.begin(delete(&ui, "duck")));
     assert_eq!(asked.as_array().unwrap().len(), 1);
-    assert!(asked[0].as_str().unwrap().starts_with("`elite/sniper.bt` would no longer compile"));
+    assert!(
+        asked[0]
+            .as_str()
+            .unwrap()
+            .starts_with(&native("`elite/sniper.bt` would no longer compile"))
+    );
     assert!(!ui.read("lib.bt").contains("duck"));
 }
 
@@ -159,7 +164,7 @@ fn a_rename_reaches_other_programs_and_one_undo_takes_all_of_it_back() {
     fs::remove_file(ui.folder.path().join("broken.bt")).unwrap();
 
     let asked = agree(&ui, ui.begin(change(&ui, "duck", "name", "hide")));
-    assert_eq!(asked, json!(["`elite/sniper.bt` would be changed too."]));
+    assert_eq!(asked, json!([native("`elite/sniper.bt` would be changed too.")]));
     assert_eq!(ui.read("elite/sniper.bt"), SNIPER.replace("duck", "hide"));
     agree(&ui, json!({ "verb": "undo" }));
     assert_eq!([ui.read("lib.bt"), ui.read("elite/sniper.bt")], [SHARED, SNIPER]);
@@ -193,7 +198,7 @@ fn each_scenario_that_an_edit_would_break_is_named() {
         ("other.toml", uses),
     ]);
     let asked = agree(&ui, ui.begin(delete(&ui, "duck")));
-    let unfit = ["lib.toml", "tests/far.toml"].map(crate::native);
+    let unfit = ["lib.toml", "tests/far.toml"].map(native);
     let unfit = unfit.map(|path| format!("The scenario `{path}` would no longer fit the program."));
     assert_eq!(asked, json!(unfit));
 }
