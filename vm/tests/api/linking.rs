@@ -67,6 +67,38 @@ fn only_computed_arguments_take_instructions() {
 }
 
 #[test]
+fn a_straight_line_is_one_instruction_only_where_that_gives_the_same_bits() {
+    type Formula = fn(f32) -> f32;
+    let forms: [(&str, Formula, bool); 12] = [
+        ("x * 0.3", |x| x * 0.3, true),
+        ("0.3 * x", |x| 0.3 * x, true),
+        ("x * 0.3 + 7", |x| x * 0.3 + 7.0, true),
+        ("7 + 0.3 * x", |x| 7.0 + 0.3 * x, true),
+        ("x - 0.0", |x| x - 0.0, true),
+        ("0.0 - x", |x| 0.0 - x, true),
+        ("1 - x * 0.3", |x| 1.0 - x * 0.3, true),
+        ("x * (1 - 0.3 * x)", |x| x * (1.0 - 0.3 * x), true),
+        ("x / 8", |x| x / 8.0, true),
+        ("x / 3", |x| x / 3.0, false),
+        ("x / 1.5", |x| x / 1.5, false),
+        ("x / 1.0000001", |x| x / 1.0000001, false),
+    ];
+    for (formula, compute, is_linear) in forms {
+        let source = format!("var x: float var y: float tree main {{ y = {formula} }}");
+        let is_fused = has(&source, "linear") && !has(&source, "apply");
+        assert_eq!(is_fused, is_linear, "{formula}: {:?}", listing(&source));
+        let program = link(&source);
+        let mut agent = Agent::new(&program, 0);
+        for x in [0.0, -0.0, 1e-45, 0.1, 5.0, -7.0, f32::MAX] {
+            set(&mut agent, "x", Value::Float(x));
+            agent.tick(&mut Host::default(), DT);
+            let y = agent.get(program.var::<f32>("y").unwrap()).unwrap();
+            assert_eq!(y.to_bits(), compute(x).to_bits(), "{formula} for {x}");
+        }
+    }
+}
+
+#[test]
 fn the_most_temporaries_that_an_expression_can_need_are_there() {
     let parameters: String = (0..32).map(|index| format!("p{index}: vec3?, ")).collect();
     for depth in [1, 3, 254] {
@@ -289,6 +321,21 @@ fn a_write_wakes_an_agent_only_if_it_crosses_a_threshold() {
         ("x > 0", f32::NAN, f32::INFINITY, true),
     ] {
         assert_eq!(wakes(condition, Value::Float(from), Value::Float(to)), expected, "{condition}");
+    }
+}
+
+#[test]
+fn a_score_wakes_an_agent_only_if_it_is_read_again() {
+    for (selector, wakes) in [("utility", true), ("priority", false)] {
+        let children = "score(x) { a() } score(1) { wait(1min) }";
+        let source =
+            format!("var x: float action a() tree main {{ {selector} selector {{ {children} }} }}");
+        let (mut agent, mut host) = (Agent::new(&link(&source), 0), Host::default());
+        assert_eq!([0; 2].map(|_| host.tick(&mut agent)), ["", ""]);
+        assert!(agent.sleeps_for() > Duration::ZERO, "{selector}");
+        set(&mut agent, "x", Value::Float(2.0));
+        assert_eq!(agent.sleeps_for() == Duration::ZERO, wakes, "{selector}");
+        assert_eq!(host.tick(&mut agent), if wakes { "start a" } else { "" });
     }
 }
 
