@@ -69,7 +69,7 @@ fn only_computed_arguments_take_instructions() {
 #[test]
 fn a_straight_line_is_one_instruction_only_where_that_gives_the_same_bits() {
     type Formula = fn(f32) -> f32;
-    let forms: [(&str, Formula, bool); 12] = [
+    let forms: [(&str, Formula, bool); 14] = [
         ("x * 0.3", |x| x * 0.3, true),
         ("0.3 * x", |x| 0.3 * x, true),
         ("x * 0.3 + 7", |x| x * 0.3 + 7.0, true),
@@ -78,6 +78,8 @@ fn a_straight_line_is_one_instruction_only_where_that_gives_the_same_bits() {
         ("0.0 - x", |x| 0.0 - x, true),
         ("1 - x * 0.3", |x| 1.0 - x * 0.3, true),
         ("x * (1 - 0.3 * x)", |x| x * (1.0 - 0.3 * x), true),
+        ("(1 - 0.3 * x) * x", |x| (1.0 - 0.3 * x) * x, true),
+        ("x * x", |x| x * x, true),
         ("x / 8", |x| x / 8.0, true),
         ("x / 3", |x| x / 3.0, false),
         ("x / 1.5", |x| x / 1.5, false),
