@@ -171,8 +171,8 @@ impl Local {
         let own = self.scenario.as_deref().filter(|_| files::real(&self.path) == main);
         let own = own.map(files::real);
         let near = project.folders().into_iter().flat_map(|it| Walk::new(&it).take(MOST_ENTRIES));
-        let near = near.flatten().map(|entry| files::real(entry.path()));
-        let near = near.filter(|path| ScenarioFile::seems_to_be_at(path));
+        let near = near.flatten().filter(|entry| ScenarioFile::seems_to_be_at(entry.path()));
+        let near = near.map(|entry| files::real(entry.path()));
         let is_broken = |path: &PathBuf| {
             let Ok(file) = ScenarioFile::read(path) else { return false };
             let is_own = own.as_ref() == Some(path);
