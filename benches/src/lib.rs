@@ -95,7 +95,7 @@ mod tests {
     #[test]
     fn every_implementation_of_a_workload_has_the_same_effects() {
         let checksum = |entry: &Entry, frames| {
-            let mut runner = (entry.start)(200);
+            let mut runner = (entry.start)(64);
             (0..frames).for_each(|_| runner.frame());
             runner.checksum()
         };

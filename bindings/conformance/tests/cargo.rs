@@ -53,12 +53,15 @@ fn a_game_is_rebuilt_when_an_import_changes_and_is_told_what_is_wrong() {
     };
 
     let workspace = fs::read_to_string(root.join("Cargo.toml")).unwrap();
+    // The last table names packages that the game does not have.
+    let profiles =
+        workspace.find("[profile").unwrap()..workspace.find("[profile.test.package]").unwrap();
     let manifest = format!(
         "[package]\nname = 'game'\nedition = '2024'\n[dependencies]\nbt-vm.path = {:?}\n\
          [build-dependencies]\nbt-compiler.path = {:?}\n{}",
         root.join("vm"),
         root.join("compiler"),
-        &workspace[workspace.find("[profile").unwrap()..],
+        &workspace[profiles],
     );
     ["ai", "src"].into_iter().for_each(|folder| fs::create_dir(game.path().join(folder)).unwrap());
     fs::copy(root.join("Cargo.lock"), game.path().join("Cargo.lock")).unwrap();
