@@ -55,13 +55,13 @@ fn a_viewer_finds_an_entity_by_name_sets_a_variable_and_sees_it_despawned() {
     });
 
     viewer.send(Order::Follow(AgentName("sentry Ada".into(), entity.to_bits())));
-    viewer.send(Order::Set("health".into(), Setting::Int(12345)));
+    viewer.send(Order::Set("health".into(), Setting::Float(12345_f32.to_bits())));
     viewer.hear(&mut game, |tidings| matches!(tidings, Tidings::Frame(_)));
     let health = |game: &Game, entity| sentry::Read::health(game.agent(entity));
     game.until(|world| {
-        sentry::Read::health(world.get::<Sentry>(entity).unwrap().agent().unwrap()) == 12345
+        sentry::Read::health(world.get::<Sentry>(entity).unwrap().agent().unwrap()) == 12345.0
     });
-    assert_ne!(health(&game, other), 12345);
+    assert_ne!(health(&game, other), 12345.0);
 
     game.app.world_mut().despawn(entity);
     viewer.hear(&mut game, |tidings| matches!(tidings, Tidings::Ended(1, Ending::Despawned)));
@@ -82,7 +82,7 @@ fn a_recorded_entity_makes_the_same_calls_and_its_recording_outlives_it() {
     game.app.world_mut().despawn(entity);
     game.app.update();
     let mut debugger = game.app.world_mut().resource_mut::<BehaviorDebugger>();
-    let (recording, _) = Recording::read(&debugger.recording(entity).unwrap()).unwrap();
+    let recording = Recording::read(&debugger.recording(entity).unwrap()).unwrap();
     assert_eq!((&*recording.name, recording.key), ("sentry", entity.to_bits()));
     assert_eq!(Vec::from_iter(recording.frames.iter().map(|frame| frame.tick)), [3, 4, 5]);
     assert_eq!(debugger.recording(other), None);
