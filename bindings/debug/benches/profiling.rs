@@ -8,16 +8,7 @@ use criterion::{Criterion, Throughput};
 
 const AGENTS: u64 = 10_000;
 const DT: Duration = Duration::from_nanos(1000);
-const SENTRY: &str = "var on_watch: bool
-query nearest_threat() -> float
-tree main {
-    selector {
-        when(on_watch, abort: self) {
-            when(nearest_threat() < 5, abort: self) { wait(1000min) }
-        }
-        wait(1000min)
-    }
-}";
+const SENTRY: &str = include_str!("../tests/fixtures/sentry.bt");
 
 fn sentries(are_on_watch: bool) -> Result<Crowd<Bindings<()>>, Box<dyn std::error::Error>> {
     let leaves = Bindings::new().query("nearest_threat", |_: &mut (), _: Call| black_box(1.0_f32));

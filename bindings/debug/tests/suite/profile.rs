@@ -7,16 +7,7 @@ use bt_vm::{Bindings, Call, Crowd, Duration, Program};
 use crate::viewer::Viewer;
 
 const DT: Duration = Duration::from_millis(16);
-const SENTRY: &str = "var on_watch: bool
-query nearest_threat() -> float
-tree main {
-    selector {
-        when(on_watch, abort: self) {
-            when(nearest_threat() < 5, abort: self) { wait(1000min) }
-        }
-        wait(1000min)
-    }
-}";
+const SENTRY: &str = include_str!("../fixtures/sentry.bt");
 
 /// The host counts the queries.
 fn sentries(on_watch: u64, at_ease: u64) -> Crowd<Bindings<u64>> {

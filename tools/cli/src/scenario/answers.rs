@@ -31,7 +31,7 @@ impl Answers {
 
     /// Of the answers whose patterns fit the call, the one given last.
     pub fn to(&self, call: &Call) -> Option<&Reply> {
-        let given = self.0.get(&*call.name)?;
+        let given = self.of(&call.name);
         given.iter().rev().find(|(pattern, _)| pattern.fits(call)).map(|(_, reply)| reply)
     }
 
@@ -42,6 +42,6 @@ impl Answers {
 
     /// The answer that was given for a leaf's bare name.
     pub fn general(&self, leaf: &str) -> Option<&Reply> {
-        self.0.get(leaf)?.first().filter(|(pattern, _)| pattern.is_bare()).map(|(_, reply)| reply)
+        self.of(leaf).first().filter(|(pattern, _)| pattern.is_bare()).map(|(_, reply)| reply)
     }
 }
